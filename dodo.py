@@ -1,0 +1,142 @@
+"""Kaoju's task graph. `doit` builds every project, and `doit project=NAME` one.
+
+A step calls a function of `pipeline.stages` with its inputs, and writes what comes back to its
+targets. It is stale when an input, a prompt, a setting, a role's model or its code has changed.
+"""
+
+from pipeline.build.graph import Graph, Tasks
+from pipeline.contracts import artifacts as files
+
+graph = Graph()
+DOIT_CONFIG = graph.doit_config()
+
+
+def task_fragments() -> Tasks:
+    """Cut the books in scope into fragments. First, so that a wrong scope costs nothing."""
+    return graph.step(
+        "fragments.cut_fragments",
+        settings=["books"],
+        targets=[files.FRAGMENTS, files.LOCATORS, files.SHELF],
+    )
+
+
+def task_proposal() -> Tasks:
+    """Write the research proposal."""
+    return graph.step(
+        "proposal.write_proposal",
+        settings=["idea", "themes"],
+        roles=["planner"],
+        prompts=["proposal_*"],
+        targets=[files.PROPOSAL],
+    )
+
+
+def task_themes() -> Tasks:
+    """Take the themes from the proposal's front matter."""
+    return graph.step(
+        "proposal.extract_themes",
+        inputs=[files.PROPOSAL],
+        targets=[files.THEMES],
+    )
+
+
+def task_screen() -> Tasks:
+    """Have two screeners judge every fragment on every theme."""
+    return graph.step(
+        "screening.screen",
+        inputs=[files.FRAGMENTS, files.THEMES],
+        roles=["llm1", "llm2"],
+        prompts=["screen"],
+        targets=[files.LLM1_RAW, files.LLM2_RAW],
+    )
+
+
+def task_shunt() -> Tasks:
+    """Sort their verdicts into consensus and disputes."""
+    return graph.step(
+        "shunting.shunt",
+        inputs=[files.LLM1_RAW, files.LLM2_RAW],
+        targets=[files.CONSENSUS, files.DISPUTED],
+    )
+
+
+def task_arbitrate() -> Tasks:
+    """Have a third model settle the disputes."""
+    return graph.step(
+        "arbitration.arbitrate",
+        inputs=[files.DISPUTED, files.FRAGMENTS, files.THEMES],
+        roles=["llm3"],
+        prompts=["arbitrate"],
+        targets=[files.VERIFIED],
+    )
+
+
+def task_merge() -> Tasks:
+    """Join consensus and verified records into the final corpus."""
+    return graph.step(
+        "corpus.merge",
+        inputs=[files.CONSENSUS, files.VERIFIED],
+        targets=[files.CORPUS_YAML],
+    )
+
+
+def task_corpus() -> Tasks:
+    """Check the final corpus against the books, and tie each record to its page."""
+    return graph.step(
+        "corpus.attest",
+        inputs=[files.CORPUS_YAML, files.FRAGMENTS, files.LOCATORS, files.SHELF, files.THEMES],
+        targets=[files.CORPUS_JSON, files.EVIDENCE],
+    )
+
+
+def task_outline() -> Tasks:
+    """Bind an outline to the evidence."""
+    return graph.step(
+        "outline.draw_outline",
+        inputs=[files.PROPOSAL, files.EVIDENCE],
+        roles=["planner"],
+        prompts=["outline*"],
+        targets=[files.OUTLINE],
+    )
+
+
+def task_draft() -> Tasks:
+    """Draft the paper around its quotations."""
+    return graph.step(
+        "draft.write_draft",
+        inputs=[files.PROPOSAL, files.OUTLINE, files.EVIDENCE],
+        roles=["writer"],
+        prompts=["draft_*"],
+        targets=[files.DRAFT],
+    )
+
+
+def task_polish() -> Tasks:
+    """Check the draft's quotations, polish the rest, and write the abstracts."""
+    return graph.step(
+        "polish.polish",
+        inputs=[files.DRAFT, files.EVIDENCE],
+        roles=["editor"],
+        prompts=["polish", "abstracts"],
+        targets=[files.POLISHED],
+    )
+
+
+def task_manuscript() -> Tasks:
+    """Typeset the docx, with footnotes and references."""
+    return graph.step(
+        "typesetting.typeset",
+        inputs=[files.POLISHED, files.EVIDENCE],
+        settings=["style", "model_names"],
+        targets=[files.MANUSCRIPT],
+    )
+
+
+def task_checklist() -> Tasks:
+    """Read the docx back, and report on its quotations and form."""
+    return graph.step(
+        "checklist.write_checklist",
+        inputs=[files.MANUSCRIPT, files.POLISHED, files.EVIDENCE],
+        settings=["model_names"],
+        targets=[files.CHECKLIST],
+    )

@@ -1,0 +1,1 @@
+"""Kaoju: from a research idea and classical Chinese books to a cited manuscript."""

@@ -1,0 +1,1 @@
+"""The workspace, and the glue between doit and the stages."""

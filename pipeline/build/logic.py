@@ -1,0 +1,42 @@
+"""Hash the code behind a stage, so that an upgrade rebuilds what it could change."""
+
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^ *from pipeline\.?([\w.]*) import (\w*)", re.MULTILINE)
+_DATA = re.compile(r"""Phrasebook\("(\w+)"\)|"([\w.]+\.txt|styles)\"""")
+
+
+def logic_digest(module: str) -> str:
+    """Cover the module, all that it imports from Kaoju, and the data files that those name."""
+    files = [_module_file(module)]
+    for file in files:
+        files += [used for used in _uses(file) if used not in files]
+    return hashlib.sha256(b"\0".join(_content(file) for file in sorted(files))).hexdigest()
+
+
+def _module_file(module: str) -> Path:
+    path = _PACKAGE.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+
+
+@cache
+def _content(file: Path) -> bytes:
+    return file.read_bytes()
+
+
+@cache
+def _uses(file: Path) -> list[Path]:
+    if file.suffix != ".py":
+        return []
+    source = _content(file).decode()
+    used = []
+    for module, name in _IMPORT.findall(source):
+        used += [_module_file(module), _module_file(f"{module}.{name}")]
+    for phrasebook, data in _DATA.findall(source):
+        path = _PACKAGE / "templates" / f"{phrasebook}.j2" if phrasebook else file.parent / data
+        used += path.iterdir() if path.is_dir() else [path]
+    return [path for path in dict.fromkeys(used) if path.is_file()]

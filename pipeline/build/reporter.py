@@ -1,0 +1,87 @@
+"""What a build shows: its tasks, its failures without a traceback, and what it made."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from doit.exceptions import UnmetDependency
+from doit.reporter import ConsoleReporter
+
+from pipeline.build import workspace
+from pipeline.build.terminal import prepare_terminal
+from pipeline.contracts.artifacts import CHECKLIST, MANUSCRIPT
+
+if TYPE_CHECKING:
+    from pipeline.llm.usage import Observer, Usage
+
+log = logging.getLogger(__name__)
+
+
+class Reporter(ConsoleReporter):
+    def __init__(self, on_finish: Callable[[], None]) -> None:
+        prepare_terminal()
+        super().__init__(sys.stdout, {})
+        self.interrupted = False
+        self._failed: set[str] = set()
+        self._made: dict[str, list[str]] = {}
+        self._spent: list[Usage] = []
+        self._held = ExitStack()
+        self._on_finish = on_finish
+
+    def has_stopped(self, project: str) -> bool:
+        return self.interrupted or project in self._failed
+
+    @contextmanager
+    def watching(self, project: str) -> Iterator["Observer"]:
+        from pipeline.build.progress import ProgressBars
+
+        with ProgressBars(project, self._spent) as bars:
+            yield bars
+
+    def write(self, text: str) -> None:
+        super().write(text)
+        self.outstream.flush()
+
+    def initialize(self, tasks: object, selected_tasks: object) -> None:
+        """Take the workspace's lock. This is the one call that doit makes just before a run."""
+        self._held.enter_context(workspace.locked())
+
+    def execute_task(self, task: Any) -> None:
+        if not self.has_stopped(_project(task)):
+            super().execute_task(task)
+
+    def add_success(self, task: Any) -> None:
+        if task.targets:
+            self._made.setdefault(_project(task), []).extend(task.targets)
+
+    def add_failure(self, task: Any, fail: Any) -> None:
+        if not (isinstance(fail, UnmetDependency) or self.has_stopped(_project(task))):
+            self._failed.add(_project(task))
+            log.error("%s failed.\n%s", task.name, fail.get_msg().strip())
+
+    def complete_run(self) -> None:
+        for message in self.runtime_errors:
+            log.error("%s", message)
+        for project, files in self._made.items():
+            if not self.has_stopped(project):
+                self.write(_summary(project, files))
+        if self._spent:
+            sent = sum(usage.prompt_tokens for usage in self._spent)
+            received = sum(usage.completion_tokens for usage in self._spent)
+            self.write(f"{len(self._spent):,} requests: {sent:,} tokens in, {received:,} out.\n")
+        self._on_finish()
+        self._held.close()
+
+
+def _project(task: Any) -> str:
+    return str(task.name).partition(":")[2]
+
+
+def _summary(project: str, files: list[str]) -> str:
+    if files[-1].endswith(CHECKLIST.name):
+        folder = (workspace.OUTPUTS / project).as_posix()
+        return f"Built {folder}/{MANUSCRIPT.name}\nRead {files[-1]} before you rely on it.\n"
+    shown = [file for file in files if "/_processed_data/" not in file] or files
+    return f"Built {shown[-1]}\n"

@@ -1,0 +1,14 @@
+"""Run the shipped task graph, as plain `doit` would."""
+
+from doit.cmd_base import ModuleTaskLoader
+from doit.doit_cmd import DoitMain
+
+from pipeline.build import workspace
+from pipeline.build.shipped import task_graph
+
+
+def run_build(name: str | None, until: str | None) -> int:
+    """Return doit's exit status."""
+    names = workspace.project_names(name)
+    arguments = ["run", *[f"project={names[0]}"] * (name is not None), *filter(None, [until])]
+    return int(DoitMain(ModuleTaskLoader(task_graph()), config_filenames=()).run(arguments))

@@ -1,0 +1,56 @@
+"""Make workspaces and projects. A file that exists is never touched."""
+
+import logging
+from pathlib import Path
+
+from pipeline.build import workspace
+from pipeline.build.project import Project
+from pipeline.build.shipped import SHIPPED
+from pipeline.contracts.base import validate
+from pipeline.contracts.files import write_bytes
+from pipeline.contracts.project import ProjectFile
+from pipeline.contracts.yaml_text import dump_yaml
+from pipeline.errors import KaojuError
+from pipeline.sources.kanripo.scope import NotOnDiskError, check_ids, select
+
+log = logging.getLogger(__name__)
+
+_DODO = '''"""Lets plain `doit` build this workspace with the task graph of the installed Kaoju."""
+
+from pipeline.build.shipped import task_graph
+
+globals().update(task_graph())
+'''
+_GITIGNORE = ".env\ncache/\noutputs/\n__pycache__/\n"
+
+
+def make_workspace(folder: Path) -> None:
+    shipped = [*(SHIPPED / "data/sample").rglob("*"), SHIPPED / Project("demo").file]
+    files = {file.relative_to(SHIPPED): file.read_bytes() for file in shipped if file.is_file()}
+    files |= {Path("dodo.py"): _DODO.encode(), Path(".gitignore"): _GITIGNORE.encode()}
+    for name, content in files.items():
+        if not (folder / name).exists():
+            write_bytes(folder / name, content)
+
+
+def check_new(name: str) -> Project:
+    project = Project(workspace.check_name(name))
+    workspace.check_workspace()
+    # Letter case aside, so that the workspace can be moved to Windows or macOS.
+    for file in workspace.PROJECTS.glob("*/project.yaml"):
+        if file.parent.name.lower() == name.lower():
+            raise KaojuError("this project exists already", "edit it, or choose another name.", file)
+    return project
+
+
+def make_project(name: str, idea: str, scope: list[str]) -> Project:
+    project = check_new(name)
+    settings = validate(ProjectFile, {"idea": idea, "scope": scope}, project.file)
+    check_ids(settings.scope)
+    try:
+        select(Path(settings.corpus), settings.scope)
+    except NotOnDiskError as error:
+        log.warning("%s", error)  # the books can be fetched later
+    fields = settings.model_dump(include={"version", "idea", "scope", "style"})
+    write_bytes(project.file, dump_yaml(fields).encode())
+    return project

@@ -1,0 +1,30 @@
+"""The `kaoju` command."""
+
+import logging
+import sys
+
+import typer
+
+from pipeline.build.terminal import prepare_terminal
+from pipeline.cli import building, starting
+from pipeline.errors import KaojuError, from_os_error
+
+app = typer.Typer(
+    help="From a research idea and classical Chinese books to a cited manuscript.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for group in (starting, building):
+    app.add_typer(group.commands)
+
+
+def main() -> None:
+    prepare_terminal()
+    try:
+        app(prog_name="kaoju")
+    except (KaojuError, OSError) as error:
+        message = from_os_error(error) if isinstance(error, OSError) else error
+        logging.getLogger(__name__).error("%s", message)
+        sys.exit(1)

@@ -1,0 +1,114 @@
+"""Every file under `outputs/NAME/`: its name, its model and its format."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
+
+from pipeline.contracts.base import Model, describe, validate
+from pipeline.contracts.draft import Draft
+from pipeline.contracts.evidence import Evidence
+from pipeline.contracts.files import read_text
+from pipeline.contracts.manuscript import Polished
+from pipeline.contracts.outline import Outline
+from pipeline.contracts.proposal import Proposal, Theme
+from pipeline.contracts.screening import Dispute, Fragment, Record
+from pipeline.contracts.sources import Locator, Shelf
+from pipeline.contracts.yaml_text import dump_yaml, parse_yaml
+from pipeline.errors import KaojuError
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Model)
+
+MAX_ARTIFACT_BYTES = 512 * 2**20
+
+
+@dataclass(frozen=True)
+class Artifact(Generic[T]):
+    name: str
+    read: Callable[[Path], T]
+    encode: Callable[[T], Iterable[bytes]]
+    editable: bool = False
+    """Whether a person's edit of the file is an input of the build."""
+    disposable: bool = False
+    """Whether `doit clean` drops it: it is bulky, and made again without a model."""
+
+
+@dataclass(frozen=True)
+class Lines(Generic[M]):
+    """The records of a JSONL file, read anew on each pass so that memory stays flat."""
+
+    path: Path
+    shape: type[M]
+
+    def __iter__(self) -> Iterator[M]:
+        with self.path.open("rb") as file:
+            for number, line in enumerate(file, start=1):
+                try:
+                    yield self.shape.model_validate_json(line)
+                except ValidationError as error:
+                    remedy = "delete the file and run again; it will be rebuilt."
+                    raise KaojuError(describe(error), remedy, self.path, number) from None
+
+
+def _jsonl(name: str, shape: type[M], disposable: bool = False) -> Artifact[Iterable[M]]:
+    def encode(records: Iterable[M]) -> Iterator[bytes]:
+        return (shape.__pydantic_serializer__.to_json(record) + b"\n" for record in records)
+
+    return Artifact(name, lambda path: Lines(path, shape), encode, disposable=disposable)
+
+
+def _text(
+    name: str, parse: Callable[[str, Path], T], render: Callable[[T], str], editable: bool = False
+) -> Artifact[T]:
+    return Artifact(
+        name,
+        lambda path: parse(read_text(path, MAX_ARTIFACT_BYTES), path),
+        lambda value: [render(value).encode()],
+        editable,
+    )
+
+
+def _yaml(name: str, shape: type[T], editable: bool = False) -> Artifact[T]:
+    def parse(text: str, path: Path) -> T:
+        return validate(shape, parse_yaml(text, path), path)
+
+    return _text(name, parse, lambda value: dump_yaml(to_jsonable_python(value)), editable)
+
+
+def _json(name: str, shape: type[T]) -> Artifact[T]:
+    def render(value: T) -> str:
+        return TypeAdapter(shape).dump_json(value, indent=2).decode() + "\n"
+
+    return _text(name, lambda text, path: validate(shape, json.loads(text), path), render)
+
+
+def _markdown(name: str) -> Artifact[str]:
+    return _text(name, lambda text, _: text, str)
+
+
+PROPOSAL = _text("1_research_proposal.md", Proposal.parse, Proposal.render, editable=True)
+THEMES = _json("_processed_data/themes.json", list[Theme])
+
+FRAGMENTS = _jsonl("_processed_data/kanripo_fragments.jsonl", Fragment, disposable=True)
+LOCATORS = _jsonl("_processed_data/kanripo_locators.jsonl", Locator, disposable=True)
+SHELF = _json("_processed_data/books.json", Shelf)
+LLM1_RAW = _jsonl("2_llm1_raw.jsonl", Record)
+LLM2_RAW = _jsonl("2_llm2_raw.jsonl", Record)
+CONSENSUS = _yaml("2_consensus_data.yaml", list[Record])
+DISPUTED = _yaml("2_disputed_data.yaml", list[Dispute])
+VERIFIED = _yaml("2_llm3_verified.yaml", list[Record])
+CORPUS_YAML = _yaml("2_final_corpus.yaml", list[Record], editable=True)
+CORPUS_JSON = _json("2_final_corpus.json", list[Record])
+EVIDENCE = _json("_processed_data/evidence.json", Evidence)
+
+OUTLINE = _yaml("3_outline_matrix.yaml", Outline, editable=True)
+DRAFT = _text("4_first_draft.md", Draft.parse, Draft.render, editable=True)
+
+POLISHED = _json("_processed_data/polished.json", Polished)
+MANUSCRIPT = Artifact[bytes]("5_final_manuscript.docx", Path.read_bytes, lambda data: [data], True)
+CHECKLIST = _markdown("5_revision_checklist.md")

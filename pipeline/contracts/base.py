@@ -1,0 +1,72 @@
+"""What all file models share, and how their faults are worded."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from pipeline.errors import KaojuError
+from pipeline.text.markdown import one_line
+
+T = TypeVar("T")
+
+MAX_FAULTS_SHOWN = 10
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True
+    )
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise ValueError("must not be empty")
+    return text
+
+
+Line = Annotated[str, AfterValidator(one_line)]
+"""Text on one line, free of control characters."""
+
+Text = Annotated[Line, AfterValidator(_not_blank)]
+
+Some = Annotated[list[T], Field(min_length=1)]
+
+
+def validate(shape: type[T], data: object, file: Path) -> T:
+    """Check data from a file against a model, reporting every fault at once."""
+    adapter = TypeAdapter(shape)
+    try:
+        return adapter.validate_python(data)
+    except ValidationError as error:
+        schema = adapter.json_schema()
+        shapes = [schema, *schema.get("$defs", {}).values()]
+        names = sorted({name for shape in shapes for name in shape.get("properties", ())})
+        raise KaojuError(describe(error, names), "correct the file and run again.", file) from None
+
+
+def describe(error: ValidationError, known_names: list[str] | None = None) -> str:
+    """Word validation faults without repeating their input, which could be a key."""
+    faults = [_describe(fault, known_names or []) for fault in error.errors()]
+    if len(faults) > MAX_FAULTS_SHOWN:
+        faults[MAX_FAULTS_SHOWN:] = [f"and {len(faults) - MAX_FAULTS_SHOWN} more faults"]
+    return "\n  ".join(faults)
+
+
+def _describe(fault: ErrorDetails, known_names: list[str]) -> str:
+    steps = [f"item {s + 1}" if isinstance(s, int) else s for s in fault["loc"] if s != "[key]"]
+    match fault["type"]:
+        case "extra_forbidden":
+            close = get_close_matches(steps[-1], known_names, n=1)
+            problem = "unknown setting" + (f"; did you mean '{close[0]}'?" if close else "")
+        case "missing":
+            problem = "is missing"
+        case "too_short":
+            problem = "needs at least one entry"
+        case "model_type" | "dict_type":
+            problem = "expected lines of the form 'name: value'"
+        case _:
+            problem = fault["msg"].removeprefix("Value error, ")
+    return f"{' > '.join(steps)}: {problem}" if steps else problem

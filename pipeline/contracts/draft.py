@@ -1,0 +1,158 @@
+"""Stage 4: the draft, a Markdown file of headings, paragraphs and cited quotations."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Self
+
+from pipeline.errors import KaojuError
+from pipeline.text.markdown import escape, unescape
+
+CITATIONS_HEADING = "初排版引注"
+"""The last section. It is a list for the reader, and later stages make their own."""
+
+_CITATION = r"(?<!\\)\[(?P<keys>@[^\s;\]]+(?:[ ]*;[ ]*@[^\s;\]]+)*)\]"
+_CITED = re.compile(rf"(?:「(?P<words>[^「」]*)」[ ]?)?{_CITATION}")
+_CITED_BLOCK = re.compile(rf"(?P<words>.*?)[ ]*{_CITATION}")
+_HEADING = re.compile(r"(#{1,6})[ \u3000]+(.*)")
+
+
+def citation(piece_ids: Iterable[str]) -> str:
+    return "[" + "; ".join(f"@{piece_id}" for piece_id in piece_ids) + "]"
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A citation, with the source's words that it vouches for if there are any."""
+
+    words: str | None
+    piece_ids: tuple[str, ...]
+
+    @classmethod
+    def of(cls, match: re.Match[str]) -> Self:
+        keys = tuple(key.strip().removeprefix("@") for key in match["keys"].split(";"))
+        return cls(None if match["words"] is None else unescape(match["words"]), keys)
+
+    def render(self) -> str:
+        words = "" if self.words is None else f"「{escape(self.words)}」"
+        return words + citation(self.piece_ids)
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int
+    markdown: str
+    line: int = field(default=0, compare=False)
+
+    def render(self) -> str:
+        return f"{'#' * self.level} {self.markdown}"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    markdown: str
+    line: int = field(default=0, compare=False)
+
+    @classmethod
+    def of(cls, parts: Iterable[str | Cited]) -> Self:
+        return cls("".join(part if isinstance(part, str) else part.render() for part in parts))
+
+    def parts(self) -> Iterator[str | Cited]:
+        """Yield stretches of Markdown and citations in turn."""
+        end = 0
+        for match in _CITED.finditer(self.markdown):
+            yield self.markdown[end : match.start()]
+            yield Cited.of(match)
+            end = match.end()
+        yield self.markdown[end:]
+
+    def plain(self) -> str:
+        """Return the text as a reader sees it, without citations."""
+        return unescape(_CITED.sub(lambda m: f"「{m['words']}」" * bool(m["words"]), self.markdown))
+
+    def render(self) -> str:
+        return self.markdown
+
+
+@dataclass(frozen=True)
+class Quotation:
+    text: str
+    piece_ids: tuple[str, ...]
+    line: int = field(default=0, compare=False)
+
+    def render(self) -> str:
+        return f"> {escape(self.text)}{citation(self.piece_ids)}"
+
+
+Block = Heading | Paragraph | Quotation
+
+
+@dataclass(frozen=True)
+class Draft:
+    blocks: Sequence[Block]
+
+    @classmethod
+    def parse(cls, text: str, file: Path) -> Self:
+        blocks: list[Block] = []
+        numbered = enumerate(text.split("\n"), start=1)
+        for kind, group in groupby(numbered, key=lambda pair: _kind(pair[1])):
+            numbers, lines = zip(*group, strict=True)
+            if kind == "heading":
+                blocks += map(_heading, lines, numbers)
+            elif kind == "quotation":
+                blocks.append(_quotation(lines, file, numbers[0]))
+            elif kind == "paragraph":
+                blocks.append(Paragraph("\n".join(lines).strip(), numbers[0]))
+        return cls(blocks)
+
+    def render(self) -> str:
+        return "\n\n".join(block.render() for block in self.blocks) + "\n"
+
+    def without_citation_list(self) -> Self:
+        kept = (s for s in self.sections() if s[0] != Heading(1, CITATIONS_HEADING))
+        return type(self)([block for section in kept for block in section])
+
+    def sections(self) -> list[list[Block]]:
+        """Cut the draft before each heading."""
+        sections: list[list[Block]] = []
+        for block in self.blocks:
+            if isinstance(block, Heading) or not sections:
+                sections.append([])
+            sections[-1].append(block)
+        return sections
+
+    def citations(self) -> Iterator[tuple[Block, Cited]]:
+        """Yield every citation in order, with the block that holds it."""
+        for block in self.blocks:
+            if isinstance(block, Quotation):
+                yield block, Cited(block.text, block.piece_ids)
+            elif isinstance(block, Paragraph):
+                yield from ((block, part) for part in block.parts() if isinstance(part, Cited))
+
+
+def _kind(line: str) -> str:
+    if not line.strip():
+        return "blank"
+    if _HEADING.match(line):
+        return "heading"
+    return "quotation" if line.lstrip().startswith(">") else "paragraph"
+
+
+def _heading(line: str, number: int) -> Heading:
+    marks, title = line.split(maxsplit=1) if line.strip("# \u3000") else (line.strip(), "")
+    return Heading(len(marks), title.strip(), number)
+
+
+def _quotation(lines: Iterable[str], file: Path, number: int) -> Quotation:
+    match = _CITED_BLOCK.fullmatch("".join(line.lstrip()[1:].strip(" \t") for line in lines))
+    if not match:
+        raise KaojuError(
+            "this block quotation does not end in a citation",
+            "end it with the id of its piece, as in [@pb:KR1e0122_SBCK_016-3a].",
+            file,
+            number,
+        )
+    cited = Cited.of(match)
+    return Quotation(cited.words or "", cited.piece_ids, number)

@@ -1,0 +1,62 @@
+"""Stage 2: fragments, verdicts and the records made of them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator
+
+from pipeline.contracts.base import Line, Model, Text
+
+Level = Annotated[
+    Literal["HIGH", "MEDIUM", "LOW"],
+    BeforeValidator(lambda level: level.strip().upper() if isinstance(level, str) else level),
+]
+
+
+class Fragment(Model):
+    piece_id: str
+    source_file: str
+    # A `|` block typed by hand ends in a line break, and may be wrapped.
+    original_text: Annotated[str, AfterValidator(lambda text: text.replace("\n", ""))]
+
+
+class Verdict(Model):
+    """One judge's opinion of one fragment on one theme."""
+
+    is_relevant: bool
+    relevance_level: Level | None = None
+    reason: Line | None = None
+
+
+class Record(Fragment):
+    """A fragment with a verdict: a line of the raw files, or an entry of the final corpus."""
+
+    matched_theme: Text
+    is_relevant: bool
+    reason: Line | None
+    relevance_level: Level | None
+
+    @classmethod
+    def of(cls, fragment: Fragment, theme: str, verdict: Verdict) -> Self:
+        return cls(
+            piece_id=fragment.piece_id,
+            source_file=fragment.source_file,
+            original_text=fragment.original_text,
+            matched_theme=theme,
+            is_relevant=verdict.is_relevant,
+            reason=verdict.reason,
+            relevance_level=verdict.relevance_level,
+        )
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict(
+            is_relevant=self.is_relevant, relevance_level=self.relevance_level, reason=self.reason
+        )
+
+
+class Dispute(Fragment):
+    """A fragment that exactly one screener found relevant to a theme."""
+
+    matched_theme: Text
+    llm1_result: Verdict
+    llm2_result: Verdict

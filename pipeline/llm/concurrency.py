@@ -1,0 +1,35 @@
+"""Run coroutines side by side without throwing away a reply that is on its way."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+async def settle(*jobs: Awaitable[T]) -> list[T]:
+    """Wait for every job, and only then raise the first failure."""
+    results = []
+    for outcome in await asyncio.gather(*jobs, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        results.append(outcome)
+    return results
+
+
+async def for_each(items: Iterable[T], job: Callable[[T], Awaitable[None]], workers: int) -> None:
+    """Draw items only as workers come free, and draw no more after a failure."""
+    remaining = iter(items)
+    failed = False
+
+    async def work() -> None:
+        nonlocal failed
+        try:
+            while not failed and (item := next(remaining, None)) is not None:
+                await job(item)
+                await asyncio.sleep(0)  # a job answered from the cache must not hold the loop
+        except BaseException:
+            failed = True
+            raise
+
+    await settle(*(work() for _ in range(workers)))

@@ -1,0 +1,24 @@
+"""Read a model's text as the reply to a question. A faulty reply is refused, never repaired."""
+
+import re
+from typing import cast
+
+from pydantic import ValidationError
+
+from pipeline.contracts.base import describe
+from pipeline.llm.questions.base import InvalidReplyError, Question, ReplyT
+
+_WRAPPED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL | re.IGNORECASE)
+
+
+def parse_reply(question: Question[ReplyT], text: str) -> ReplyT:
+    if not text.lstrip().startswith("{"):
+        text = text.partition("</think>")[2] or text  # reasoning that leaked into the content
+    if fenced := _WRAPPED.fullmatch(text):
+        text = fenced[1]
+    try:
+        reply = cast("ReplyT", question.reply_type.model_validate_json(text))
+    except ValidationError as error:
+        raise InvalidReplyError(describe(error)) from None
+    question.check(reply)
+    return reply

@@ -1,0 +1,1 @@
+"""Quote, cite, typeset, and check the finished file."""

@@ -1,0 +1,1 @@
+"""Books in; fragments, locators and book records out."""

@@ -1,0 +1,1 @@
+"""The Kanseki Repository: its catalogue and its mandoku text files."""

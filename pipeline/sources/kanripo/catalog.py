@@ -1,0 +1,61 @@
+"""Read book records from KR-Catalog."""
+
+import re
+from pathlib import Path
+
+from pipeline.contracts.files import read_text
+from pipeline.contracts.sources import Book, Person
+
+_ENTRY = re.compile(r"^\*\*\* +(KR\w+) +(.*)", re.MULTILINE)
+# Only at this depth: the people of an appendix, one level down, are not the book's authors.
+_PEOPLE = re.compile(r"^\*{4} +人物.*\n((?:(?!\*{1,4} ).*\n?)*)", re.MULTILINE)
+_PERSON = re.compile(r"^\*{5} +(.+)\n?((?:(?!\*).*\n?)*)", re.MULTILINE)
+_MAKES_THE_TEXT = re.compile("[撰著譯編輯纂集述說造錄記作製]")
+_COMMENTS = re.compile("[注註疏箋解釋]|音義|正義|索隱|章句")
+
+
+def catalog_file(corpus: Path, book_or_class: str) -> Path:
+    return corpus / "KR-Catalog" / "KR" / f"{book_or_class[:4]}.txt"
+
+
+def read_catalog(corpus: Path, prefix: str = "KR") -> dict[str, Book]:
+    """Return the books whose id starts with the prefix; none if there is no catalogue."""
+    books = {}
+    for file in sorted((corpus / "KR-Catalog" / "KR").glob(f"{prefix[:4]}*.txt")):
+        _, *fields = _ENTRY.split(read_text(file))
+        for book_id, heading, body in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+            if book_id.startswith(prefix):
+                books[book_id] = _book(book_id, heading.strip(), body)
+    return books
+
+
+def _book(book_id: str, heading: str, body: str) -> Book:
+    fields = heading.rsplit("-", 2)
+    title, dynasty, author = fields if len(fields) == 3 else (heading, "", "")
+    if re.search("[0-9a-z]", dynasty + author):  # a span of dates, not a dynasty and a name
+        title, dynasty, author = heading.partition("-")[0], "", ""
+    section = _PEOPLE.search(body)
+    people = [
+        Person(
+            name=name.strip(),
+            dynasty=_property("DYNASTY", drawer) or (dynasty if name.strip() == author else ""),
+            role=_property("FUNCTION", drawer),
+        )
+        for name, drawer in _PERSON.findall(section[1] if section else "")
+    ]
+    if author and not people:
+        people = [Person(name=author, dynasty=dynasty)]
+    commentators = [person for person in people if _COMMENTS.search(person.role)]
+    authors = [
+        person
+        for person in people
+        if person not in commentators and (not person.role or _MAKES_THE_TEXT.search(person.role))
+    ]
+    return Book(
+        id=book_id, title=title, dynasty=dynasty, authors=authors, commentators=commentators
+    )
+
+
+def _property(name: str, drawer: str) -> str:
+    match = re.search(rf":{name}:[ \t]*(.*)", drawer)
+    return match[1].strip() if match else ""

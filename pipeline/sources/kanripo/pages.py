@@ -1,0 +1,78 @@
+"""Cut a marked-up page into texts of bounded length, with the offsets of what is in them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from pipeline.sources.kanripo.gaiji import UNRESOLVED
+from pipeline.sources.kanripo.markup import (
+    GLYPH,
+    HEADING_END,
+    HEADING_START,
+    NOTE_END,
+    NOTE_START,
+    SPACE,
+)
+from pipeline.text.splitting import MAX_FRAGMENT, split
+
+_SIGN = re.compile(f"([{HEADING_START}-{GLYPH}])")
+_NOT_TITLE = re.compile(f"（[^（）]*）?|[《》]|{SPACE}")
+
+
+class PageText(NamedTuple):
+    text: str
+    chapters: list[tuple[int, str | None]]
+    notes: list[tuple[int, int]]
+    glyphs: list[tuple[int, str]]
+
+
+class Typesetter:
+    """Turns the pages of one file into plain text, carrying open notes and the 篇 across them."""
+
+    def __init__(self, entities: list[str], gaiji: Mapping[str, str]) -> None:
+        self._entities = iter(entities)
+        self._gaiji = gaiji
+        self._in_note = False
+        self.chapter: str | None = None
+
+    def texts(self, page: str) -> Iterator[PageText]:
+        # A note that crosses a cut gains a bracket on each side of it.
+        limit = MAX_FRAGMENT - 2
+        parts = split(page, limit) if len(page) - page.count("\n") > limit else [page]
+        for part in parts:
+            part = part.replace("\n", "").strip(SPACE)  # noqa: PLW2901
+            if self._in_note or _SIGN.search(part):
+                if (resolved := self._resolve(part)).text:
+                    yield resolved
+            elif part:
+                yield PageText(part, [(0, self.chapter)], [], [])
+
+    def _resolve(self, marked: str) -> PageText:
+        if self._in_note:
+            marked = NOTE_START + marked
+        self._in_note = marked.rfind(NOTE_START) > marked.rfind(NOTE_END)
+        marked = (marked + NOTE_END * self._in_note).replace(NOTE_START + NOTE_END, "")
+
+        text, *rest = _SIGN.split(marked)
+        chapters, notes, glyphs = {0: self.chapter}, [], []
+        note_start = heading_start = 0
+        for sign, following in zip(rest[::2], rest[1::2], strict=True):
+            if sign == NOTE_START:
+                note_start = len(text)
+                text += "（"
+            elif sign == NOTE_END:
+                text += "）"
+                notes.append((note_start, len(text)))
+            elif sign == GLYPH:
+                glyphs.append((len(text), next(self._entities)))
+                text += self._gaiji.get(glyphs[-1][1], UNRESOLVED)
+            elif sign == HEADING_START:
+                text += SPACE * bool(text and following and text[-1] != SPACE)
+                heading_start = len(text)
+            else:
+                self.chapter = _NOT_TITLE.sub("", text[heading_start:]) or None
+                chapters[heading_start] = self.chapter
+                text += SPACE * bool(self.chapter and following)
+            text += following
+        text = text.rstrip(SPACE)
+        return PageText(text, [c for c in chapters.items() if c[0] < len(text)], notes, glyphs)

@@ -1,0 +1,84 @@
+"""Turn the ids of a project's scope into the text files on disk."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.errors import KaojuError
+from pipeline.sources.kanripo.catalog import catalog_file, read_catalog
+
+SCOPE_ID = re.compile(r"KR[1-6](?:[a-z](?:\d{4}[a-z]?)?)?")
+_BOOK_ID = re.compile(r"KR[1-6][a-z]\d{4}[a-z]?")
+_HOW_TO_NAME = "use the id of a book (KR1e0122), a class (KR3j) or a division (KR3)."
+
+
+class NotOnDiskError(KaojuError):
+    """The scope may be right, but its books have not been downloaded."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The books in scope, in catalogue order, each with its files in reading order."""
+
+    corpus: Path
+    books: dict[str, list[Path]]
+
+    @property
+    def gaiji_table(self) -> Path:
+        return self.corpus / "KR-Gaiji" / "charlist.org.txt"
+
+    @property
+    def files(self) -> list[Path]:
+        """Every file that reading these books depends on."""
+        tables = {self.gaiji_table, *(catalog_file(self.corpus, book) for book in self.books)}
+        texts = [file for files in self.books.values() for file in files]
+        return texts + sorted(table for table in tables if table.is_file())
+
+
+def check_ids(scope: Sequence[str], file: Path | None = None) -> None:
+    for scope_id in scope:
+        if not SCOPE_ID.fullmatch(scope_id):
+            raise KaojuError(f"unknown scope '{scope_id}'", _HOW_TO_NAME, file)
+
+
+def select(corpus: Path, scope: Sequence[str], file: Path | None = None) -> Selection:
+    """Find the books of a scope that `file` gives."""
+    check_ids(scope, file)
+    if not corpus.is_dir():
+        raise NotOnDiskError(
+            f"the corpus folder {corpus} does not exist",
+            f"create it and put the books there, one folder each, such as {corpus / 'KR1e0122'}.",
+            file,
+        )
+    on_disk = sorted(entry.name for entry in corpus.iterdir() if _BOOK_ID.fullmatch(entry.name))
+    books: set[str] = set()
+    for scope_id in scope:
+        found = [book for book in on_disk if book.startswith(scope_id)]
+        if not found:
+            raise _not_found(scope_id, corpus, file)
+        books.update(found)
+    return Selection(corpus, {book: _text_files(corpus / book) for book in sorted(books)})
+
+
+def _text_files(folder: Path) -> list[Path]:
+    files = [
+        file
+        for file in folder.iterdir()
+        if file.name.lower().endswith(".txt") and not file.name.lower().startswith((".", "readme"))
+    ]
+    if not files:
+        raise KaojuError("the book has no .txt files", "download it again.", folder)
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(8), file.name))
+
+
+def _not_found(scope_id: str, corpus: Path, file: Path | None) -> KaojuError:
+    if not (listed := read_catalog(corpus, scope_id)):
+        cause = f"unknown scope '{scope_id}': it is neither in {corpus} nor in its catalogue"
+        return KaojuError(cause, _HOW_TO_NAME, file)
+    first = next(iter(listed.values()))
+    return NotOnDiskError(
+        f"scope '{scope_id}' is in the catalogue, but no book of it is in {corpus}",
+        f"download {first.title} from https://github.com/kanripo/{first.id} into {corpus / first.id}.",
+        file,
+    )

@@ -1,0 +1,98 @@
+"""Stage 2.4: the final corpus, and its join to the sources."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from pipeline.contracts.artifacts import CORPUS_YAML
+from pipeline.contracts.evidence import Evidence, Reading, Witness
+from pipeline.contracts.proposal import Theme
+from pipeline.contracts.screening import Fragment, Record
+from pipeline.contracts.sources import Locator, Shelf
+from pipeline.errors import KaojuError
+from pipeline.text.quoting import difference
+
+
+def merge(consensus: list[Record], verified: list[Record]) -> list[Record]:
+    if not (consensus or verified):
+        raise KaojuError(
+            "no relevant evidence: no passage in scope was found to bear on any theme",
+            "widen 'scope' in project.yaml, or reword the themes in terms that the books use.",
+        )
+    return consensus + verified
+
+
+def attest(
+    corpus: list[Record],
+    fragments: Iterable[Fragment],
+    locators: Iterable[Locator],
+    shelf: Shelf,
+    themes: list[Theme],
+) -> tuple[list[Record], Evidence]:
+    """Tie each record to its page. The corpus may have been edited, so nothing in it is trusted."""
+    _check_entries(corpus, themes)
+    records = defaultdict(list)
+    for record in corpus:
+        records[record.piece_id].append(record)
+    books = {book.id: book for book in shelf.books}
+
+    witnesses, previous = [], None
+    read: Counter[tuple[str, str]] = Counter()
+    for fragment, locator in zip(fragments, locators, strict=True):
+        read[locator.book, locator.edition] += 1
+        if found := records.pop(fragment.piece_id, None):
+            _check_text(found, fragment)
+            witnesses.append(
+                Witness(
+                    text=fragment.original_text,
+                    locator=locator,
+                    book=books[locator.book],
+                    previous=previous if locator.continues else None,
+                    records=found,
+                )
+            )
+        previous = fragment.piece_id
+    if records:
+        raise _fault(
+            f"{next(iter(records))} is not a piece of the books in scope",
+            "correct the id, delete the entry, or add its book to 'scope'.",
+        )
+    readings = [
+        Reading(book=books[book], edition=edition, fragments=count)
+        for (book, edition), count in read.items()
+    ]
+    return corpus, Evidence(themes=themes, readings=readings, witnesses=witnesses)
+
+
+def _check_entries(corpus: list[Record], themes: list[Theme]) -> None:
+    if not corpus:
+        raise _fault("no relevant evidence is left", "put back at least one entry.")
+    names = [theme.theme for theme in themes]
+    copies = Counter((record.piece_id, record.matched_theme) for record in corpus)
+    for record in corpus:
+        if record.matched_theme not in names:
+            raise _fault(
+                f"{record.piece_id} has the theme '{record.matched_theme}', which the proposal lacks",
+                f"use one of {', '.join(names)}, or delete the entry.",
+            )
+        if not record.is_relevant:
+            raise _fault(
+                f"{record.piece_id} is marked not relevant", "delete the entry to leave it out."
+            )
+        if copies[record.piece_id, record.matched_theme] > 1:
+            raise _fault(
+                f"{record.piece_id} is listed twice under '{record.matched_theme}'", "delete one."
+            )
+
+
+def _check_text(records: list[Record], fragment: Fragment) -> None:
+    for record in records:
+        if record.original_text != fragment.original_text:
+            raise _fault(
+                f"the original_text of {record.piece_id} is not what the book says\n"
+                + difference(record.original_text, fragment.original_text),
+                "restore the book's text. If the book is wrong, correct its file as well.",
+            )
+
+
+def _fault(cause: str, remedy: str) -> KaojuError:
+    return KaojuError(cause, remedy, CORPUS_YAML.name)

@@ -1,0 +1,36 @@
+"""Show each fragment with the ends of its neighbours, since pages break mid-sentence."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from pipeline.contracts.screening import Fragment
+from pipeline.llm.questions.screening import Passage
+
+MARGIN = 30
+
+
+@dataclass(frozen=True)
+class Passages:
+    fragments: Iterable[Fragment]
+
+    def __iter__(self) -> Iterator[tuple[Fragment, Passage]]:
+        previous = current = None
+        for following in chain(self.fragments, [None]):
+            if current:
+                yield (
+                    current,
+                    Passage(
+                        book=current.source_file,
+                        before=_same_book(previous, current)[-MARGIN:],
+                        text=current.original_text,
+                        after=_same_book(following, current)[:MARGIN],
+                    ),
+                )
+            previous, current = current, following
+
+
+def _same_book(neighbour: Fragment | None, fragment: Fragment) -> str:
+    if neighbour and neighbour.source_file == fragment.source_file:
+        return neighbour.original_text
+    return ""

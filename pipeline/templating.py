@@ -1,0 +1,26 @@
+"""The Chinese wording that readers see, kept in `templates/` and out of the code."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader("pipeline"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+class Phrasebook:
+    """The macros of one template file, called by name."""
+
+    def __init__(self, name: str) -> None:
+        self._file = f"{name}.j2"
+
+    def __call__(self, macro: str, /, **values: object) -> str:
+        module = _environment().get_template(self._file).module
+        return str(getattr(module, macro)(**values)).strip()

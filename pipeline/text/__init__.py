@@ -1,0 +1,1 @@
+"""Han characters, folding and alignment. Knows nothing of projects or models."""
