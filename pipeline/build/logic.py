@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^ *from pipeline\.?([\w.]*) import (\w*)", re.MULTILINE)
+_IMPORT = re.compile(r"^ *from pipeline\.?([\w.]*) import ([\w, ]*)", re.MULTILINE)
 _DATA = re.compile(r"""Phrasebook\("(\w+)"\)|"([\w.]+\.txt|styles)\"""")
 
 
@@ -34,8 +34,10 @@ def _uses(file: Path) -> list[Path]:
         return []
     source = _content(file).decode()
     used = []
-    for module, name in _IMPORT.findall(source):
-        used += [_module_file(module), _module_file(f"{module}.{name}")]
+    for module, names in _IMPORT.findall(source):
+        used.append(path := _module_file(module))
+        if path.name == "__init__.py":
+            used += [_module_file(f"{module}.{name.strip()}") for name in names.split(",")]
     for phrasebook, data in _DATA.findall(source):
         path = _PACKAGE / "templates" / f"{phrasebook}.j2" if phrasebook else file.parent / data
         used += path.iterdir() if path.is_dir() else [path]

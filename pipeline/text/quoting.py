@@ -22,6 +22,10 @@ def without_marks(text: str) -> str:
     return _QUOTATION_MARKS.sub("", text)
 
 
+def without_notes(text: str) -> str:
+    return _NOTE.sub("", text)
+
+
 def is_verbatim(words: str, source: str) -> bool:
     """Whether the words stand in the source character for character, quotation marks aside."""
     bare = without_marks(words)
@@ -40,7 +44,7 @@ def locate(words: str, source: str) -> slice | None:
         return None
     blanked = _NOTE.sub(lambda note: " " * len(note[0]), source)
     spans = [span for text in (source, blanked) for span in _occurrences(wanted, text)]
-    whole = [span for span in spans if not {"（", "）"} & set(_NOTE.sub("", source[span]))]
+    whole = [span for span in spans if not {"（", "）"} & set(without_notes(source[span]))]
     exact = (span for span in whole if is_verbatim(source[span], words))
     return next(exact, whole[0] if whole else None)
 
