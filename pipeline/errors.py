@@ -25,5 +25,7 @@ def from_os_error(error: OSError) -> KaojuError:
     if isinstance(error, PermissionError):
         remedy = "close the file if Word or another program has it open, check that you may write there, and run again."
     else:
-        remedy = "check the path and the free space on the disk, then run again. Finished work is kept."
+        remedy = (
+            "check the path and the free space on the disk, then run again. Finished work is kept."
+        )
     return KaojuError(error.strerror or str(error), remedy, error.filename2 or error.filename)

@@ -80,7 +80,11 @@ class Guard:
 
     def commit(self, artifact: Artifact[Any], made: Path) -> None:
         """Put the newly made file, or the person's edit of it, in the target's place."""
-        target, edit, beside = self._project.path(artifact), self.edit_of(artifact), self.beside(artifact)
+        target, edit, beside = (
+            self._project.path(artifact),
+            self.edit_of(artifact),
+            self.beside(artifact),
+        )
         generated = str(self._hash(made))
         self.keep_changes(artifact, generated)
         edited = self._hash(edit) if artifact.editable else None

@@ -4,11 +4,11 @@ from doit.cmd_base import ModuleTaskLoader
 from doit.doit_cmd import DoitMain
 
 from pipeline.build import workspace
-from pipeline.build.shipped import task_graph
+from pipeline.build.shipped import load_dodo
 
 
 def run_build(name: str | None, until: str | None) -> int:
     """Return doit's exit status."""
     names = workspace.project_names(name)
     arguments = ["run", *[f"project={names[0]}"] * (name is not None), *filter(None, [until])]
-    return int(DoitMain(ModuleTaskLoader(task_graph()), config_filenames=()).run(arguments))
+    return int(DoitMain(ModuleTaskLoader(load_dodo()), config_filenames=()).run(arguments))

@@ -17,9 +17,9 @@ log = logging.getLogger(__name__)
 
 _DODO = '''"""Lets plain `doit` build this workspace with the task graph of the installed Kaoju."""
 
-from pipeline.build.shipped import task_graph
+from pipeline.build.shipped import load_dodo
 
-globals().update(task_graph())
+globals().update(load_dodo())
 '''
 _GITIGNORE = ".env\ncache/\noutputs/\n__pycache__/\n"
 
@@ -39,7 +39,9 @@ def check_new(name: str) -> Project:
     # Letter case aside, so that the workspace can be moved to Windows or macOS.
     for file in workspace.PROJECTS.glob("*/project.yaml"):
         if file.parent.name.lower() == name.lower():
-            raise KaojuError("this project exists already", "edit it, or choose another name.", file)
+            raise KaojuError(
+                "this project exists already", "edit it, or choose another name.", file
+            )
     return project
 
 

@@ -8,7 +8,7 @@ _PACKAGE = Path(__file__).parent.parent
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 
 
-def task_graph() -> dict[str, Any]:
+def load_dodo() -> dict[str, Any]:
     """Load the shipped `dodo.py`. The `dodo.py` of every workspace calls this."""
     spec = importlib.util.spec_from_file_location("kaoju_dodo", SHIPPED / "dodo.py")
     assert spec

@@ -55,7 +55,9 @@ class TaskRecords:
             try:
                 write_bytes(self._path(task_id), json.dumps(record).encode())
             except OSError as error:
-                log.warning("%s could not be recorded as done (%s); it will run again.", task_id, error)
+                log.warning(
+                    "%s could not be recorded as done (%s); it will run again.", task_id, error
+                )
 
     def _path(self, task_id: str) -> Path:
         return Path(self.name, task_id.replace(":", quote(":")) + ".json")

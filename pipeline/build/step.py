@@ -63,7 +63,9 @@ class Job:
     def signature(self) -> dict[str, str]:
         """All else that its targets depend on, under names that a user would know."""
         module, _, _ = self.step.stage.partition(".")
-        values = {f"setting {n}": v for n, v in self.settings.items() if not isinstance(v, Selection)}
+        values = {
+            f"setting {n}": v for n, v in self.settings.items() if not isinstance(v, Selection)
+        }
         values["code"] = logic_digest(f"stages.{module}")
         for role in self.step.roles:
             settings = self.project.cast[role]
@@ -85,7 +87,9 @@ class Job:
             else:
                 self._write(stage(*inputs, **self.settings))
 
-    async def _run_with_models(self, stage: Any, inputs: list[object], observer: "Observer") -> None:
+    async def _run_with_models(
+        self, stage: Any, inputs: list[object], observer: "Observer"
+    ) -> None:
         from pipeline.llm.door import Door
         from pipeline.llm.prompts import Prompts
 

@@ -13,7 +13,7 @@ from pipeline.text.markdown import escape, unescape
 CITATIONS_HEADING = "初排版引注"
 """The last section. It is a list for the reader, and later stages make their own."""
 
-_CITATION = r"(?<!\\)\[(?P<keys>@[^\s;\]]+(?:[ ]*;[ ]*@[^\s;\]]+)*)\]"
+_CITATION = r"\[(?P<keys>@[^\s;\]]+(?:[ ]*;[ ]*@[^\s;\]]+)*)\]"
 _CITED = re.compile(rf"(?:「(?P<words>[^「」]*)」[ ]?)?{_CITATION}")
 _CITED_BLOCK = re.compile(rf"(?P<words>.*?)[ ]*{_CITATION}")
 _HEADING = re.compile(r"(#{1,6})[ \u3000]+(.*)")

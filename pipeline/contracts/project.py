@@ -15,7 +15,9 @@ def _scope_ids(typed: object) -> object:
     entries = typed if isinstance(typed, list) else [typed]
     if not all(isinstance(entry, str) for entry in entries):
         return typed
-    words = re.findall(r"[^\s,;、\[\]]+", unicodedata.normalize("NFKC", " ".join(entries)))
+    words = re.findall(
+        r"[^\s,;、\[\]]+", unicodedata.normalize("NFKC", " ".join(map(str, entries)))
+    )
     ids = ("KR" + word[2:].lower() if word[:2].upper() == "KR" else word for word in words)
     return list(dict.fromkeys(ids))
 

@@ -19,7 +19,7 @@ ATTEMPTS = 3
 
 class Answer(NamedTuple, Generic[ReplyT]):
     reply: ReplyT
-    record: dict[str, object]
+    record: Mapping[str, object]
     """The exchange as it is stored: the model, every message sent, and the reply's text."""
 
 

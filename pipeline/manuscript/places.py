@@ -57,7 +57,9 @@ class Place:
     @property
     def chapters(self) -> list[tuple[int, str]]:
         """Each 篇 that the words touch, with the offset where it starts."""
-        marks = ((at + a, title) for at, w in self.with_offsets() for a, title in w.locator.chapters)
+        marks = (
+            (at + a, title) for at, w in self.with_offsets() for a, title in w.locator.chapters
+        )
         starts = [next(group) for _, group in groupby(marks, key=lambda mark: mark[1])]
         ends = [start for start, _ in starts[1:]] + [len(joined_text(self.run))]
         return [

@@ -58,7 +58,10 @@ def _faults(draft: Draft, evidence: Evidence) -> Iterator[tuple[Block, str]]:
             parts = [block.markdown] if isinstance(block, Heading) else block.parts()
             for part in parts:
                 if isinstance(part, str) and (at := max(part.find("「"), part.find("」"))) >= 0:
-                    yield block, f"「」 with no citation after it: …{part[max(0, at - 15) : at + 5]}"
+                    yield (
+                        block,
+                        f"「」 with no citation after it: …{part[max(0, at - 15) : at + 5]}",
+                    )
     for block, cited in draft.citations():
         if unknown := [i for i in cited.piece_ids if i not in evidence.by_id]:
             yield block, f"{unknown[0]} is not in the final corpus"

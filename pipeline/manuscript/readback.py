@@ -39,7 +39,7 @@ class PrintedDocument:
             for paragraph in document.element.body.iter(qn("w:p"))
         ]
         footnotes = {
-            note.get(qn("w:id")): _text(note).strip()
+            note.get(qn("w:id"), ""): _text(note).strip()
             for relation in document.part.rels.values()
             if relation.reltype == RELATIONSHIP_TYPE.FOOTNOTES
             for note in parse_xml(relation.target_part.blob)

@@ -110,12 +110,14 @@ def _paragraph_xml(look: _Look) -> BaseOxmlElement:
     is_heading = look.outline_level is not None
     return _element(
         "pPr",
-        "<w:keepNext/>" * is_heading
+        "<w:keepNext/>"
+        * is_heading
         + f'<w:spacing w:before="{look.before * 20}" w:after="{look.after * 20}" '
         f'w:line="{look.leading * 240:.0f}" w:lineRule="auto"/>'
         f'<w:ind w:left="{twips(look.left)}" w:right="{twips(look.right)}" {first_line}/>'
         f'<w:jc w:val="{look.align}"/>'
-        + f'<w:outlineLvl w:val="{look.outline_level}"/>' * is_heading,
+        + f'<w:outlineLvl w:val="{look.outline_level}"/>'
+        * is_heading,
     )
 
 

@@ -26,6 +26,11 @@ def without_notes(text: str) -> str:
     return _NOTE.sub("", text)
 
 
+def blank_notes(text: str) -> str:
+    """Put spaces in the place of the notes, so that offsets still hold."""
+    return _NOTE.sub(lambda note: " " * len(note[0]), text)
+
+
 def is_verbatim(words: str, source: str) -> bool:
     """Whether the words stand in the source character for character, quotation marks aside."""
     bare = without_marks(words)
@@ -42,8 +47,7 @@ def locate(words: str, source: str) -> slice | None:
     wanted = fold("".join(filter(_is_word, words)))
     if not wanted:
         return None
-    blanked = _NOTE.sub(lambda note: " " * len(note[0]), source)
-    spans = [span for text in (source, blanked) for span in _occurrences(wanted, text)]
+    spans = [span for text in (source, blank_notes(source)) for span in _occurrences(wanted, text)]
     whole = [span for span in spans if not {"（", "）"} & set(without_notes(source[span]))]
     exact = (span for span in whole if is_verbatim(source[span], words))
     return next(exact, whole[0] if whole else None)

@@ -31,7 +31,6 @@ _PLAIN_QUOTES = str.maketrans("「」", "『』")
 
 
 def answer(question: Question[ReplyT]) -> ReplyT:
-    reply = _ANSWERS[type(question)](question)
-    if not isinstance(question, proposal.PlanSearch):
-        reply = reply.model_validate_json(reply.model_dump_json().translate(_PLAIN_QUOTES))
-    return cast("ReplyT", reply)
+    if "「" in (fields := question.model_dump_json()) or "」" in fields:
+        question = question.model_validate_json(fields.translate(_PLAIN_QUOTES))
+    return cast("ReplyT", _ANSWERS[type(question)](question))

@@ -1,8 +1,11 @@
 """The words of a 史料长编: sources introduced, counted and dated, and never interpreted."""
 
+import re
+
 from pipeline.contracts.manuscript import Abstracts
+from pipeline.contracts.proposal import Theme
 from pipeline.llm.offline.vocabulary import vocabulary_of
-from pipeline.llm.questions.base import Prose, Survey
+from pipeline.llm.questions.base import Card, Prose, Survey
 from pipeline.llm.questions.draft import (
     Commentaries,
     Commentary,
@@ -15,32 +18,50 @@ from pipeline.llm.questions.manuscript import Polish, PolishSection, WriteAbstra
 from pipeline.templating import Phrasebook
 from pipeline.text.dynasties import era_rank
 from pipeline.text.folding import fold
-from pipeline.text.han import count_han
-from pipeline.text.quoting import without_notes
+from pipeline.text.han import HAN, count_han
+from pipeline.text.quoting import blank_notes, without_notes
 
 say = Phrasebook("offline")
 
+CONTEXT = 5
+"""Characters quoted on each side of a matching word, to lead the eye to it on a long page."""
+
 
 def write_subsection(question: WriteSubsection) -> Commentaries:
-    paragraphs = []
-    for number, card in enumerate(question.cards, start=1):
-        themes = [theme for theme in question.themes if theme.theme in card.levels]
-        signs = [(theme, vocabulary_of(theme).signs(fold(card.text))) for theme in themes]
-        base_text = fold(without_notes(card.text))
-        in_notes_only = (
-            card.has_notes
-            and any(seen.core for _, seen in signs)
-            and not any(vocabulary_of(theme).core_words(base_text) for theme in themes)
-        )
-        paragraphs.append(
+    return Commentaries(
+        paragraphs=[
             Commentary(
                 n=number,
                 topic_sentence=say("topic_sentence", card=card),
-                analysis=say("analysis", card=card, signs=signs, in_notes_only=in_notes_only),
+                analysis=_analysis(card, [t for t in question.themes if t.theme in card.levels]),
                 summary=say("summary", card=card, characters=count_han(card.text)),
             )
-        )
-    return Commentaries(paragraphs=paragraphs)
+            for number, card in enumerate(question.cards, start=1)
+        ]
+    )
+
+
+def _analysis(card: Card, themes: list[Theme]) -> str:
+    text, base_text = fold(card.text), fold(without_notes(card.text))
+    signs = [(theme, vocabulary_of(theme).signs(text)) for theme in themes]
+    words = [word for _, seen in signs for word in seen.core]
+    in_base_text = [word for word in words if word in base_text]
+    return say(
+        "analysis",
+        card=card,
+        signs=signs,
+        example=_in_context(card.text, in_base_text or words, bool(in_base_text)),
+        in_notes_only=card.has_notes and bool(words) and not in_base_text,
+    )
+
+
+def _in_context(text: str, words: list[str], skip_notes: bool) -> str | None:
+    if not words:
+        return None
+    near = f"[{HAN}]{{0,{CONTEXT}}}"
+    searched = fold(blank_notes(text) if skip_notes else text)
+    match = re.search(f"{near}{re.escape(words[0])}{near}", searched)
+    return text[match.start() : match.end()] if match else None
 
 
 def write_introduction(question: WriteIntroduction) -> Prose:

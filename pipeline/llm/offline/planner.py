@@ -1,5 +1,6 @@
 """A proposal and an outline with no pretended interpretation: a plan for a source compilation."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
@@ -18,6 +19,9 @@ from pipeline.text.han import numeral
 say = Phrasebook("offline")
 
 MOST_THEMES = 4
+_PERIOD = re.compile(
+    "[至到]?[前后早中晚南北东西两]?[夏商周秦汉魏晋隋唐宋辽金元明清至到]+[代朝初末间际时]*"
+)
 
 
 def write_section(question: WriteSection) -> Prose:
@@ -32,7 +36,7 @@ def plan_search(question: PlanSearch) -> Strategy:
 
 def _themes_of(idea: str) -> list[Theme]:
     """Take the idea's own terms, reduced to a known topic where one holds any."""
-    found = terms(idea)
+    found = [term for term in terms(idea) if not _PERIOD.fullmatch(term)]
     names = [name for term in found for name in topics(term) or [term]]
     names = [name for name in names if len(name) > 1] or names
     if not names:

@@ -43,7 +43,7 @@ class WordingScreener:
                     signs = _signs(vocabulary, passage)
                     verdicts[number] = _relevant(_level(signs), say("wording", signs=signs))
         for verdicts in found:
-            verdicts |= dict.fromkeys(_gaps(list(verdicts)), _relevant("LOW", say("between")))
+            verdicts.update(dict.fromkeys(_gaps(list(verdicts)), _relevant("LOW", say("between"))))
         return (
             (fragment, [verdicts.get(number, NOT_RELEVANT) for verdicts in found])
             for number, (fragment, _) in enumerate(pool)
@@ -77,13 +77,11 @@ def arbitrate(question: Arbitrate) -> Judgement:
     in_discussion = any(opinion.reason == say("between") for opinion in question.opinions)
     if signs.core:
         accepted = signs.core.total() > 1 or max(map(len, signs.core)) > 1 or _backed(signs)
-    elif in_discussion:
-        accepted = bool(signs.of_name or signs.of_description)
     else:
         accepted = bool(signs.of_name & vocabulary.keynotes) or (
             bool(signs.of_name) and len(signs.of_name | signs.of_description) > 2
         )
-    if not accepted:
+    if not (accepted or in_discussion):
         return Judgement(is_relevant=False)
     reason = say("between") if in_discussion else say("wording", signs=signs)
     return Judgement(is_relevant=True, relevance_level=_level(signs), reason=reason)

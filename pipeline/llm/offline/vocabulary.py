@@ -11,7 +11,7 @@ from pipeline.contracts.proposal import Theme
 from pipeline.text.folding import fold
 from pipeline.text.han import HAN, HAN_RUN
 
-_QUOTED = re.compile(f"[“「『‘\"]([{HAN}]{{1,6}})[”」』’\"]")
+_QUOTED = re.compile(f'[“「『‘"]([{HAN}]{{1,6}})[”」』’"]')
 _LONGEST_TERM = 4
 
 

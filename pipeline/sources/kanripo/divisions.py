@@ -1,10 +1,13 @@
-"""Tell which 卷 a stretch of a file belongs to, and whether the author wrote it.
+"""Tell which 卷 a page belongs to, and whether the author wrote it.
 
 A file's number, and a `JUAN` header that is only a number, often differ from the 卷. So a 卷 is
-named only where a header spells it out or the page itself prints it.
+named only where a header spells it out or the book prints it. A printed 卷 opens and closes with
+its title line, and what stands outside the two is a preface or a colophon.
 """
 
 import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pipeline.contracts.sources import Part
@@ -14,10 +17,14 @@ from pipeline.text.han import numeral
 _NUMBER = "[一二三四五六七八九十百千零〇廿卅]+"
 _JUAN = rf"[卷巻][第之]?(?P<juan>{_NUMBER}(?:之(?:{_NUMBER}|[上中下]))?[上中下]?|[上中下首末])"
 _NAMED = re.compile(_JUAN)
-_PRINTED = re.compile(rf"^[　 ]*(?P<title>\w{{1,24}}?){_JUAN}(?P<rest>\w{{0,2}})(?!\w)", re.M)
+_TITLE_LINE = re.compile(
+    rf"^\W{{0,3}}(?P<title>\w{{1,24}}?){_JUAN}(?P<rest>\w{{0,2}})(?!\w).*", re.MULTILINE
+)
 _SBCK_FILE = re.compile(r"SB\w+-\d+(?P<work>.+)-(?P<label>.+?)\.?")
 _PARATEXT = re.compile("[序叙跋]|目[录次]|总目|凡例|后记|附录|题[辞词]|进.*表")
-_OPENING_LINES = 8
+
+_PREAMBLE = 40
+"""As many characters as may stand before an opening title line, such as 欽定四庫全書."""
 
 
 class Division(NamedTuple):
@@ -26,32 +33,102 @@ class Division(NamedTuple):
     work: str | None = None
 
 
-def division_of(headers: dict[str, str], opening: str, title: str, front: bool) -> Division:
-    """Weigh the headers in force against the first lines printed after them."""
-    label, work = headers.get("JUAN", ""), None
-    if label.isdecimal():
-        # CBETA alone numbers its files by 卷.
-        label = f"卷{numeral(int(label))}" if "CBETA_ID" in headers and int(label) else ""
-    if file := _SBCK_FILE.fullmatch(headers.get("FILE", "")):
-        label, work = label or file["label"], file["work"]
-    if front:
-        return Division(label or "卷首", _part(label) or "paratext", work)
+class _TitleLine(NamedTuple):
+    page: int
+    start: int
+    end: int
+    division: Division
 
-    lines = [line for line in opening.split("\n") if line][:_OPENING_LINES]
-    printed = next(
-        (m for m in _PRINTED.finditer("\n".join(lines)) if _resembles(m["title"], title)), None
-    )
-    if printed and _part(printed["title"] + printed["rest"], title):
-        label = printed[0].strip()[len(printed["title"]) :] if printed["rest"] else printed["title"]
-    elif printed and not label:
-        label = f"卷{printed['juan']}"
+
+def divide(
+    pages: Sequence[str], headers: Mapping[str, str], title: str, front: bool
+) -> list[Division]:
+    """Give the division of each of the pages that stand under the same headers."""
+    declared, work = _declared(headers)
+    if front:
+        return [Division(declared or "卷首", _part(declared) or "paratext", work)] * len(pages)
+
+    lines = list(_title_lines(pages, title, work))
+    default = _division(declared or _cbeta_juan(headers), work)
+    if not lines:
+        return [default] * len(pages)
+    preamble = sum(map(len, pages[: lines[0].page])) + lines[0].start
+    stretches = _between([line.division for line in lines], default, bool(declared), preamble)
+
+    # A page that a title line cuts in two goes with the larger half.
+    divisions, passed = [], 0
+    for number, page in enumerate(pages):
+        shares: Counter[Division] = Counter()
+        start = 0
+        while passed < len(lines) and lines[passed].page == number:
+            shares[stretches[passed]] += lines[passed].start - start
+            shares[lines[passed].division] += lines[passed].end - lines[passed].start
+            start, passed = lines[passed].end, passed + 1
+        shares[stretches[passed]] += len(page) - start
+        divisions.append(max(shares, key=shares.__getitem__) if start else stretches[passed])
+    return divisions
+
+
+def after(division: Division) -> Division:
+    """Name what follows the end of a 卷."""
+    if division.part != "text":
+        return division
+    return Division(f"{division.name or '卷'}末", "paratext", division.work)
+
+
+def _between(
+    printed: list[Division], default: Division, declared: bool, preamble: int
+) -> list[Division]:
+    """Give the division before the first title line, and after each."""
+    first = printed[0]
+    if preamble > _PREAMBLE and first not in printed[1:]:  # it closes a 卷 that began unseen
+        stretches, is_open = [default if declared and len(printed) == 1 else first], True
+    elif preamble > _PREAMBLE:
+        stretches, is_open = [Division("卷首", "paratext", first.work)], False
+    else:
+        stretches, is_open = [first], False
+    for number, division in enumerate(printed):
+        is_open = not is_open or division in printed[number + 1 :]
+        stretches.append(division if is_open else after(stretches[-1]))
+    return stretches
+
+
+def _declared(headers: Mapping[str, str]) -> tuple[str, str | None]:
+    """Return the label that the headers spell out, and the work that they name."""
+    juan = headers.get("JUAN", "")
+    label = "" if re.fullmatch("[0-9A-Za-z_.-]*", juan) else juan
+    if file := _SBCK_FILE.fullmatch(headers.get("FILE", "")):
+        return label or file["label"], file["work"]
+    return label, None
+
+
+def _cbeta_juan(headers: Mapping[str, str]) -> str:
+    """CBETA alone numbers its files by 卷."""
+    juan = headers.get("JUAN", "")
+    numbered = "CBETA_ID" in headers and juan.isdecimal() and int(juan)
+    return f"卷{numeral(int(juan))}" if numbered else ""
+
+
+def _title_lines(pages: Sequence[str], title: str, work: str | None) -> Iterator[_TitleLine]:
+    for number, page in enumerate(pages):
+        if "卷" in page or "巻" in page:
+            for line in _TITLE_LINE.finditer(page):
+                if _resembles(line["title"], title):
+                    label = f"卷{line['juan']}"
+                    if _part(line["rest"]):
+                        label += line["rest"]
+                    elif _part(prefix := fold(line["title"]).replace(fold(title), "")):
+                        label = line["title"][-len(prefix) :] + label
+                    yield _TitleLine(number, *line.span(), _division(label, work))
+
+
+def _division(label: str, work: str | None) -> Division:
     name = _NAMED.sub(r"卷\g<juan>", label) if _NAMED.match(label) else label
     return Division(name or None, _part(label) or "text", work)
 
 
-def _part(label: str, title: str = "") -> Part | None:
-    """Return the part that a label announces, unless the word belongs to the book's title."""
-    words = fold(label).replace(fold(title), "")
+def _part(label: str) -> Part | None:
+    words = fold(label)
     if "提要" in words:
         return "tiyao"
     if "考证" in words:

@@ -10,11 +10,13 @@ from collections import Counter
 
 from pipeline.sources.kanripo.markup import BREAK, HEADING_END, HEADING_START, SPACE
 
-_MARKED = re.compile(r"^(\x00*)(?:\*+ +[\d.]*|\d+\.\d+(?=[ 　]*《))([^\n\x00]*)", re.MULTILINE)
+_MARKED = re.compile(r"^(\x00*)(?:\*+ +[\d.]*|[\d 　]+\.\d+(?=[ 　]*《))([^\n\x00]*)", re.MULTILINE)
 _NOTES = re.compile(r"\([^()]*\)?")
 _NUMBERED = re.compile(r"[^卷巻　]+?(?:第[一二三四五六七八九十百廿卅]+[上中下]?|篇[上中下]?)")
-_SIGNATURE = re.compile("[卷巻]|四庫全書|[撰著編輯纂註注修脩譯]$")
+_SUBTITLE = re.compile("[^　]+[一二三四五六七八九十]")
+_NOT_A_TITLE = re.compile("[　卷巻]|四庫全書|[撰著編輯纂註注修脩譯曰云也]$")
 _MAX_TITLE = 16
+_OPENING_LINES = 8
 _UNKNOWN = HEADING_START + HEADING_END
 
 
@@ -52,31 +54,45 @@ def _indented_headings(lines: list[str]) -> dict[int, bool]:
     }
     if not indents:
         return {}
-    width = max(_MAX_TITLE, Counter(map(len, lines)).most_common(1)[0][0]) - 1
-    full = Counter(
-        indent for number, indent in indents.items() if len(lines[number].rstrip(BREAK)) >= width
-    )
-    titles, standing_out = {}, []
-    for number, indent in indents.items():
-        if full[indent] < 2:  # running text never starts at this indent
-            standing_out.append(number)
-        line = lines[number]
-        ends_paragraph = indents.get(number - 1) == indent and len(lines[number - 1]) >= width
-        if not ends_paragraph and (len(line) < width or "(" in line):
-            title = line.partition("(")[0].strip(SPACE + BREAK)
-            stands_alone = title == _NOTES.sub("", line).strip(SPACE + BREAK)
-            if stands_alone and 0 < len(title) <= _MAX_TITLE and BREAK not in title:
-                titles[number] = title
+    titles, paragraphs = _titles_and_paragraphs(lines, indents)
+    if sure := {number for number, title in titles.items() if _NUMBERED.fullmatch(title)}:
+        # A history numbers its 志 and then names it: 志第二十二, 地理七.
+        sure |= {n + 1 for n in sure if _SUBTITLE.fullmatch(titles.get(n + 1, ""))}
+        doubtful = {n for n, indent in indents.items() if not paragraphs[indent]}
+        return {n: n in sure for n in sure | doubtful if n in sure or n - 1 not in sure}
 
-    sure = {number for number, title in titles.items() if _NUMBERED.fullmatch(title)}
-    if sure:
-        return {n: n in sure for n in {*sure, *standing_out} if n in sure or n - 1 not in sure}
-    return {
-        number: number in titles
-        and SPACE not in titles[number]
-        and not _SIGNATURE.search(titles[number])
+    shaped = {
+        number
+        for number, title in titles.items()
+        if not _NOT_A_TITLE.search(title)
         and number + 1 < len(lines)
-        and indents.get(number + 1, 0) < indents[number]
-        and indents.get(number - 1) != indents[number]
-        for number in standing_out
+        and indents.get(number + 1, 0) < indents[number] != indents.get(number - 1)
     }
+    at_indent = Counter(indents[number] for number in shaped)
+    return {
+        number: number in shaped
+        and indent > 1
+        and (at_indent[indent] > 1 or number < _OPENING_LINES)
+        for number, indent in indents.items()
+        if at_indent[indent] >= paragraphs[indent]  # running text seldom starts at this indent
+    }
+
+
+def _titles_and_paragraphs(
+    lines: list[str], indents: dict[int, int]
+) -> tuple[dict[int, str], Counter[int]]:
+    """Find the short lines that could be titles, and count the blocks of text at each indent."""
+    width = max(_MAX_TITLE, Counter(map(len, lines)).most_common(1)[0][0]) - 1
+    titles: dict[int, str] = {}
+    paragraphs: Counter[int] = Counter()
+    for number, indent in indents.items():
+        if indents.get(number - 1) == indent and len(lines[number - 1]) >= width:
+            continue  # it goes on with the line before
+        line = lines[number].rstrip(BREAK)
+        title = line.partition("(")[0].strip(SPACE)
+        is_short = 0 < len(title) <= min(_MAX_TITLE, width - indent - 1) and BREAK not in title
+        if is_short and title == _NOTES.sub("", line).strip(SPACE):
+            titles[number] = title
+        elif len(line) >= width:
+            paragraphs[indent] += 1
+    return titles, paragraphs

@@ -20,8 +20,8 @@ ENTITY = re.compile(r"&[A-Za-z][\w-]*;", re.ASCII)
 _OTHER_TAG = re.compile(r"<[^<>\n]{1,80}>")
 _EDITORS_MARK = re.compile(
     r"No\. ?\d+(?:-[A-Z])?(?: ?\[[^\]\n]*\])?"  # CBETA's number for the work
-    r"|(?<=\n)\d+(?:\.\d+)+(?![\d.]*[ 　]*《)"  # a paragraph number glued to the text
-    r"|=>|cq=\d+|(?<=〓)#"
+    r"|(?<=[\n\x00])\d+(?:\.\d+)+(?![\d.]*[ 　]*《)"  # a paragraph number glued to the text
+    r"|cq=\d+|[=>]+|(?<=〓)#"
 )
 _APPARATUS = re.compile(r"〔[^〕\n]*〕[－＝＋][^【\n]{0,8}(?:【[^】\n]{1,4}】)+|\w@[a-zà-ǜ]+")
 _FORMULA = re.compile(r"\[[^\[\]\n]*[(/][^\[\]\n]*\]")
@@ -37,7 +37,7 @@ def strip_tags(body: str) -> str:
     body = body.replace("¶", "")
     if "<" in body:
         body = _OTHER_TAG.sub("", body)
-    if any(sign in body for sign in ".=#"):
+    if any(sign in body for sign in ".=>#"):
         body = _EDITORS_MARK.sub("", body)
     if "【" in body or "@" in body:
         body = _APPARATUS.sub(r"(\g<0>)", body)  # a modern remark, and so not base text

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from pipeline.sources.kanripo.gaiji import UNRESOLVED
 from pipeline.sources.kanripo.markup import (
     GLYPH,
-    HEADING_END,
     HEADING_START,
     NOTE_END,
     NOTE_START,

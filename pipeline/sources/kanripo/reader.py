@@ -1,17 +1,14 @@
 """Read the books of a selection into pieces and book records."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import groupby
-from pathlib import Path
 
 from pipeline.contracts.screening import Fragment
 from pipeline.contracts.sources import Book, Locator, Piece
 from pipeline.errors import KaojuError
-from pipeline.sources.kanripo import markup
 from pipeline.sources.kanripo.catalog import read_catalog
-from pipeline.sources.kanripo.divisions import Division, division_of
+from pipeline.sources.kanripo.divisions import Division, after, divide
 from pipeline.sources.kanripo.gaiji import read_gaiji
 from pipeline.sources.kanripo.pages import Typesetter
 from pipeline.sources.kanripo.scope import Selection
@@ -19,7 +16,6 @@ from pipeline.sources.kanripo.tags import PageTag
 from pipeline.sources.kanripo.textfile import Stretch, TextFile
 from pipeline.text.folding import fold
 
-_SIGNS = re.compile(f"[{markup.HEADING_START}-{markup.NOTE_END}]")
 _ROMANISATION = re.compile(r"(?<=[^\x00-\u024f])[\s/]+[A-Za-z].*")
 
 
@@ -45,7 +41,7 @@ def read_pieces(selection: Selection) -> Iterator[Piece]:
         reader = _BookReader(book_id, gaiji)
         for path in files:
             front = len(files) > 1 and path.stem.endswith("_000")
-            yield from reader.read(TextFile.read(path), front)
+            yield from reader.read(TextFile.read(path), front=front, last=path == files[-1])
 
 
 def _title(file: TextFile) -> str:
@@ -56,62 +52,60 @@ def _title(file: TextFile) -> str:
     )
 
 
+def _divided(file: TextFile, front: bool, last: bool) -> Iterator[tuple[Stretch, Division]]:
+    colophon = file.sunken_ending() if last else None
+    filled = (stretch for stretch in file.stretches if stretch.text.strip())
+    for headers, group in groupby(filled, key=lambda stretch: stretch.headers):
+        stretches = list(group)
+        divisions = divide([stretch.text for stretch in stretches], headers, _title(file), front)
+        for stretch, division in zip(stretches, divisions, strict=True):
+            yield stretch, after(division) if colophon and stretch.line >= colophon else division
+
+
 class _BookReader:
     def __init__(self, book_id: str, gaiji: Mapping[str, str]) -> None:
         self._book_id = book_id
         self._gaiji = gaiji
-        self._uses: Counter[str] = Counter()
+        self._uses: dict[str, int] = {}
         self._last_tag: PageTag | None = None
 
-    def read(self, file: TextFile, front: bool) -> Iterator[Piece]:
+    def read(self, file: TextFile, *, front: bool, last: bool) -> Iterator[Piece]:
         typesetter = Typesetter(file.entities, self._gaiji)
         opening_tag = self._opening_tag(file)
-        filled = (stretch for stretch in file.stretches if stretch.text.strip())
-        for headers, group in groupby(filled, key=lambda stretch: stretch.headers):
-            stretches, title = list(group), _title(file)
-            opening = _SIGNS.sub("", "\n".join(stretch.text for stretch in stretches[:2]))
-            division = division_of(headers, opening, title, front)
-            typesetter.chapter = None
-            tagged = [s if s.tag else s._replace(tag=opening_tag) for s in stretches]
-            yield from self._pieces(tagged, typesetter, title, division, file.path)
-        self._last_tag = file.stretches[-1].tag or opening_tag
-
-    def _pieces(
-        self,
-        stretches: list[Stretch],
-        typesetter: Typesetter,
-        title: str,
-        division: Division,
-        path: Path,
-    ) -> Iterator[Piece]:
-        continues = False
-        file, work = f"{self._book_id}/{path.name}", division.work
-        for text, tag, _, line in stretches:
-            assert tag
-            for page in typesetter.texts(text):
-                self._uses[tag.id] += 1
-                use = self._uses[tag.id]
-                piece_id = tag.id if use == 1 else f"{tag.id}#{use}"
-                yield Piece(
-                    Fragment(piece_id=piece_id, source_file=title, original_text=page.text),
-                    Locator(
+        name = f"{self._book_id}/{file.path.name}"
+        for division, pages in groupby(_divided(file, front, last), key=lambda page: page[1]):
+            title, continues, typesetter.chapter = _title(file), False, None
+            for stretch, _ in pages:
+                tag = stretch.tag or opening_tag
+                for page in typesetter.texts(stretch.text):
+                    piece_id = self._new_id(tag)
+                    locator = Locator(
                         piece_id=piece_id,
                         book=self._book_id,
                         edition=tag.edition,
-                        work=work if work != title else None,
+                        work=division.work if division.work != title else None,
                         part=division.part,
                         division=division.name,
-                        chapters=page.chapters,
+                        # The headings of a table of contents are not where its words stand.
+                        chapters=page.chapters if division.part == "text" else [(0, None)],
                         pagination=tag.pagination,
                         page=tag.page,
                         notes=page.notes,
                         glyphs=page.glyphs,
-                        file=file,
-                        line=line,
+                        file=name,
+                        line=stretch.line,
                         continues=continues,
-                    ),
-                )
-                continues = True
+                    )
+                    continues = True
+                    yield Piece(
+                        Fragment(piece_id=piece_id, source_file=title, original_text=page.text),
+                        locator,
+                    )
+        self._last_tag = file.stretches[-1].tag or opening_tag
+
+    def _new_id(self, tag: PageTag) -> str:
+        use = self._uses[tag.id] = self._uses.get(tag.id, 0) + 1
+        return tag.id if use == 1 else f"{tag.id}#{use}"
 
     def _opening_tag(self, file: TextFile) -> PageTag:
         """Find a tag for text that stands before the first one in a file."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -14,6 +15,7 @@ _TAG_OR_COMMENT = re.compile(r"(<pb:[^<>\n]*>|\n#[^\n]*)")
 _HEADER = re.compile(r"#\+(?:PROPERTY:\s*(\w+)|(\w+):)\s*(.*?)[\s¶]*", re.IGNORECASE)
 _TAG = re.compile(r"<(pb:[^<>]*)>")
 _TEXT_IN_COMMENT = re.compile(r"# i#(?!\[)(.*)")
+_SHORT_LINE = 12
 
 
 class Stretch(NamedTuple):
@@ -31,6 +33,8 @@ class TextFile:
     path: Path
     stretches: list[Stretch]
     entities: list[str]
+    layout: str
+    """The body with its indents still in it."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -38,17 +42,33 @@ class TextFile:
         scanner = _Scanner(tokens)
         body = markup.strip_tags("".join(scanner.body))
         entities = markup.ENTITY.findall(body)
-        body = markup.mark_notes(mark_headings(markup.ENTITY.sub(markup.GLYPH, body)))
-        texts = body.split(markup.BREAK)
-        return cls(
-            path,
-            [Stretch(text, *at) for text, at in zip(texts, scanner.breaks, strict=True)],
-            entities,
-        )
+        marked = markup.mark_notes(mark_headings(markup.ENTITY.sub(markup.GLYPH, body)))
+        texts = marked.split(markup.BREAK)
+        stretches = [Stretch(text, *at) for text, at in zip(texts, scanner.breaks, strict=True)]
+        return cls(path, stretches, entities, body)
+
+    def sunken_ending(self) -> int | None:
+        """Find the line of the new leaf from which all the rest is set lower than the text.
+
+        At the end of a book, that is how a colophon with no heading shows itself.
+        """
+        depths = [_depth(page) for page in self.layout.split(markup.BREAK)]
+        pages = [(s, d) for s, d in zip(self.stretches, depths, strict=True) if d is not None]
+        base = min((depth for _, depth in pages), default=0)
+        ending = list(takewhile(lambda page: page[1] >= base + 2, reversed(pages)))
+        first = ending[-1][0] if len(ending) > 1 else None
+        starts_leaf = first and first.tag and (first.tag.page or "").endswith("a")
+        return first.line if first and starts_leaf else None
 
     def header(self, name: str) -> str:
         """Return the first value given for the header."""
         return next((s.headers[name] for s in self.stretches if name in s.headers), "")
+
+
+def _depth(page: str) -> int | None:
+    """Return the least indent of the page's full lines."""
+    lines = [line for line in page.split("\n") if len(line) > _SHORT_LINE]
+    return min((len(line) - len(line.lstrip(markup.SPACE)) for line in lines), default=None)
 
 
 class _Scanner:

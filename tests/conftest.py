@@ -1,0 +1,52 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.provider.server import Provider
+from tests.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parent.parent.parent / "shared"
+
+
+@pytest.fixture(autouse=True)
+def _no_real_models(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("KAOJU_") or name.endswith("_API_KEY"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def provider():
+    with Provider().start() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch, capsys):
+    """A fresh workspace with the demo, as the current folder. Its path is an awkward one."""
+    folder = tmp_path / "我的 研究"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    workspace = Workspace(folder, capsys)
+    workspace.ok("init")
+    return workspace
+
+
+@pytest.fixture
+def online(workspace, provider):
+    """The workspace, with a differently named model of the test double in each role."""
+    workspace.use(provider)
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def kanripo():
+    if not (SHARED / "kanripo").is_dir():
+        pytest.skip("needs the real Kanripo books, which are not part of this repository")
+    return SHARED / "kanripo"

@@ -1,0 +1,1 @@
+"""An OpenAI-compatible test double: `python -m tests.provider --port N`."""

@@ -1,0 +1,215 @@
+"""A valid reply to each of Kaoju's prompts, read from the prompt as a model would read it."""
+
+import hashlib
+import re
+from html import unescape
+
+from pipeline.text.folding import fold
+from pipeline.text.han import HAN, numeral
+
+# A prompt is known by what it asks for, so that it can be edited without being lost.
+_KINDS = {
+    '"passages"': "screen",
+    '"is_relevant"': "arbitrate",
+    '"target_themes"': "proposal",
+    '"thesis_statement"': "outline",
+    '"findings"': "findings",
+    '"topic_sentence"': "subsection",
+    '"limitations"': "conclusion",
+    '"changes"': "polish",
+    '"abstract_en"': "abstracts",
+}
+_LEVELS = ["HIGH", "MEDIUM", "LOW"]
+
+
+def kind_of(messages):
+    instructions, material = messages[0]["content"], _material(messages)
+    for sign, kind in _KINDS.items():
+        if sign in instructions:
+            return kind
+    return "introduction" if "<大纲>" in material else "proposal"
+
+
+def reply_to(model, messages):
+    return _REPLIES[kind_of(messages)](model, messages[0]["content"], _material(messages))
+
+
+def _material(messages):
+    return messages[min(1, len(messages) - 1)]["content"]
+
+
+def _tagged(tag, text):
+    return [
+        unescape(body) for body in re.findall(f"<{tag}(?: [^>]*)?>(.*?)</{tag}>", text, re.DOTALL)
+    ]
+
+
+def _themes(text):
+    return [
+        tuple(map(unescape, pair)) for pair in re.findall('<主题 名="(.*?)">(.*?)</主题>', text)
+    ]
+
+
+def _roll(*inputs):
+    """A number below 1000 that depends on the inputs alone."""
+    return int.from_bytes(hashlib.sha256(repr(inputs).encode()).digest()[:4]) % 1000
+
+
+def _mark(*inputs):
+    return f"（试{numeral(_roll(*inputs) + 1)}之{numeral(_roll(inputs) + 1)}）"
+
+
+def verdict(model, passage, theme):
+    """Pages that name the theme are relevant, and so are a few others; some only to some models."""
+    name = fold(theme[0])
+    shared = _roll(passage, theme)
+    rarest = name[-1] if name[-1] not in "人事民国" else name[0]
+    hinted = rarest in fold(passage)
+    if name in fold(passage) or shared < (150 if hinted else 6):
+        relevant = True
+    else:
+        relevant = shared < (300 if hinted else 16) and _roll(model, passage, theme) < 500
+    if not relevant:
+        return {"is_relevant": False}
+    level = _LEVELS[_roll(model, passage) % 3]
+    reason = f"{model} 认为此段涉及{theme[0]}。"
+    return {"is_relevant": True, "relevance_level": level, "reason": reason}
+
+
+def _screen(model, instructions, material):
+    themes = _themes(instructions + material)
+    return {
+        "passages": [
+            {"n": n, "matches": [{"theme": t[0], **verdict(model, text, t)} for t in themes]}
+            for n, text in enumerate(_tagged("段", material), start=1)
+        ]
+    }
+
+
+def _arbitrate(model, instructions, material):
+    passage, theme = _tagged("段", material)[0], _themes(material)[0]
+    if _roll("arbiter", model, passage, theme) < 500:
+        return {"is_relevant": False}
+    reason = f"{model} 裁定此段涉及{theme[0]}。"
+    return {"is_relevant": True, "relevance_level": "MEDIUM", "reason": reason}
+
+
+def _prose(model, instructions, material):
+    asked = re.search(r"约 (\d+) 字", instructions)
+    sentence = f"这一句是测试替身写的{_mark(model, instructions, material)}，只为占位。"
+    return {"paragraphs": [sentence * (int(asked[1]) // 50 if asked else 3)] * 2}
+
+
+def _proposal(model, instructions, material):
+    reply = _prose(model, instructions, material)
+    if '"target_themes"' in instructions:
+        idea = "".join(_tagged("研究意向", material))
+        words = re.findall(f"[{HAN}]{{2}}", " ".join(re.split("研究|.*的|[与和及]", idea)))
+        named = [(word, f"有关{word}的记载。") for word in dict.fromkeys(words or ["祈雨"])]
+        themes = _themes(material) or named[::2][:2]
+        reply["target_themes"] = [{"theme": name, "description": text} for name, text in themes]
+    return reply
+
+
+def _ids(material):
+    listed = re.findall('<(?:史料 id|札记 ids)="(.*?)"', material)
+    return list(dict.fromkeys(piece_id for ids in listed for piece_id in ids.split()))
+
+
+def _findings(model, instructions, material):
+    ids, most = _ids(material), re.search(r"不超过 (\d+) 条", instructions)
+    count = min(len(ids), int(most[1]) if most else 6)
+    claim = f"这几条史料可以合观{_mark(model, instructions, material)}。"
+    return {
+        "findings": [{"claim": claim, "evidence_anchors": ids[n::count][:3]} for n in range(count)]
+    }
+
+
+def _outline(model, instructions, material):
+    ids = _ids(material)
+    ids = ids[:: max(1, len(ids) // 16)][:16]
+    mark = _mark(model, instructions, material)
+
+    def pairs(items):
+        return enumerate((items[i : i + 2] for i in range(0, len(items), 2)), start=1)
+
+    subsections = [
+        {
+            "sub_section_title": f"{numeral(n)}、小节",
+            "sub_section_argument": f"小节论点{numeral(n)}{mark}。",
+            "evidence_anchors": anchors,
+        }
+        for n, anchors in pairs(ids)
+    ]
+    sections = [
+        {
+            "section_title": f"第{numeral(n)}节 节题",
+            "section_transition": f"承上启下{numeral(n)}{mark}。",
+            "sub_sections": some,
+            "counter_arguments_rebuttals": f"质疑与回应{numeral(n)}{mark}。",
+        }
+        for n, some in pairs(subsections)
+    ]
+    chapters = [
+        {
+            "chapter_title": f"第{numeral(n)}章 章题",
+            "chapter_argument": f"本章论点{numeral(n)}{mark}。",
+            "sections": some,
+        }
+        for n, some in pairs(sections)
+    ]
+    return {"thesis_statement": f"全文论点{mark}。", "chapters": chapters}
+
+
+def _subsection(model, instructions, material):
+    paragraphs = []
+    for n, text in enumerate(_tagged("原文", material), start=1):
+        mark = _mark(model, instructions, material, n)
+        words = re.search(f"[{HAN}]{{2,6}}", text)
+        quoted = f"「{words[0]}」一语" if words else "此条"
+        paragraphs.append(
+            {
+                "n": n,
+                "topic_sentence": f"主题句{mark}：",
+                "analysis": f"{quoted}值得细读{mark}。",
+                "summary": f"小结{mark}。",
+            }
+        )
+    return {"paragraphs": paragraphs}
+
+
+def _conclusion(model, instructions, material):
+    limitations = [f"所查的书有限{_mark(model, material)}。"]
+    return {**_prose(model, instructions, material), "limitations": limitations}
+
+
+def _polish(model, instructions, material):
+    paragraphs = _tagged("段落", material)
+    paragraphs[-1] += f"润色{_mark(model, instructions, material)}。"
+    return {"paragraphs": paragraphs, "changes": [{"what": "补了一句", "why": "收束本节"}]}
+
+
+def _abstracts(model, instructions, material):
+    mark, number = _mark(model, instructions, material), _roll(model, instructions, material)
+    return {
+        "title": f"测试论文{mark}",
+        "abstract": f"这是测试替身写的摘要{mark}。",
+        "keywords": ["测试", "替身", "摘要"],
+        "title_en": f"Test Paper {number}",
+        "abstract_en": f"The test double wrote this abstract ({number}).",
+        "keywords_en": ["test", "double", "abstract"],
+    }
+
+
+_REPLIES = {
+    "screen": _screen,
+    "arbitrate": _arbitrate,
+    "proposal": _proposal,
+    "outline": _outline,
+    "findings": _findings,
+    "subsection": _subsection,
+    "introduction": _prose,
+    "conclusion": _conclusion,
+    "polish": _polish,
+    "abstracts": _abstracts,
+}

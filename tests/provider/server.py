@@ -1,0 +1,140 @@
+"""The HTTP side of the test double."""
+
+import json
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.provider.replies import kind_of, reply_to
+
+
+@dataclass
+class Request:
+    body: dict
+    key: str | None
+
+    @property
+    def model(self):
+        return self.body["model"]
+
+    @property
+    def messages(self):
+        return self.body["messages"]
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] for message in self.messages)
+
+    @property
+    def kind(self):
+        return kind_of(self.messages)
+
+
+@dataclass
+class Raw:
+    """A response to send as it is, in the place of a completion."""
+
+    status: int
+    body: object
+    headers: dict | None = None
+
+
+def completion(content, finish_reason="stop", prompt=""):
+    message = {"role": "assistant", "content": content}
+    sent, received = len(prompt), len(content or "")
+    return {
+        "id": "chatcmpl-double",
+        "object": "chat.completion",
+        "created": 0,
+        "model": "double",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": {
+            "prompt_tokens": sent,
+            "completion_tokens": received,
+            "total_tokens": sent + received,
+        },
+    }
+
+
+class Provider(ThreadingHTTPServer):
+    """Replies depend on the request alone.
+
+    A test may set `tamper(request, reply)` to return another reply, a text or a `Raw`; None keeps
+    the reply.
+    """
+
+    request_queue_size = 512
+
+    def __init__(self, port=0, latency=0, record=True):
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.latency = latency
+        self.record = record
+        self.requests = []
+        self.tamper = lambda request, reply: None
+        self.most_at_once = 0
+        self._at_once = 0
+        self._lock = threading.Lock()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.server_port}/v1"
+
+    def start(self):
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+        return self
+
+    def of_kind(self, kind):
+        return [request for request in self.requests if request.kind == kind]
+
+    def take_counts(self):
+        """Count the requests of each kind since the last call."""
+        requests, self.requests = self.requests, []
+        return Counter(request.kind for request in requests)
+
+    def handle_error(self, request, client_address):
+        """A client that was killed mid-request is no fault of the server's."""
+
+    def respond(self, request):
+        with self._lock:
+            self.requests += [request] * self.record
+            self._at_once += 1
+            self.most_at_once = max(self.most_at_once, self._at_once)
+        time.sleep(self.latency)
+        with self._lock:
+            self._at_once -= 1
+        reply = reply_to(request.model, request.messages)
+        changed = self.tamper(request, reply)
+        reply = reply if changed is None else changed
+        if isinstance(reply, Raw):
+            return reply
+        text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+        return Raw(200, completion(text, prompt=request.text))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        self._send(Raw(200, {"object": "list", "data": [{"id": "double", "object": "model"}]}))
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if not self.path.endswith("/chat/completions"):
+            return self._send(Raw(404, {"error": {"message": f"no route {self.path}"}}))
+        key = self.headers.get("Authorization", "").removeprefix("Bearer ") or None
+        return self._send(self.server.respond(Request(body, key)))
+
+    def _send(self, raw):
+        data = raw.body if isinstance(raw.body, bytes) else json.dumps(raw.body).encode()
+        self.send_response(raw.status)
+        headers = {"Content-Type": "application/json", "Content-Length": len(data)}
+        for name, value in (headers | (raw.headers or {})).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
