@@ -34,8 +34,8 @@ def test_numerals(number, spelled):
 
 
 def test_dynasties_sort_by_date_and_the_unknown_last():
-    ordered = ["周", "漢", "南朝宋", "唐初期", "宋", "明", ""]
-    assert sorted(ordered[::-1], key=era_rank) == ordered
+    mixed = ["", "宋", "明", "漢", "唐初期", "周", "南朝宋"]
+    assert sorted(mixed, key=era_rank) == ["周", "漢", "南朝宋", "唐初期", "宋", "明", ""]
 
 
 @pytest.mark.parametrize(
