@@ -23,6 +23,7 @@ from pipeline.text.quoting import blank_notes, without_notes
 
 say = Phrasebook("offline")
 
+SHORT_PAGE = 140
 CONTEXT = 5
 """Characters quoted on each side of a matching word, to lead the eye to it on a long page."""
 
@@ -56,7 +57,7 @@ def _analysis(card: Card, themes: list[Theme]) -> str:
 
 
 def _in_context(text: str, words: list[str], skip_notes: bool) -> str | None:
-    if not words:
+    if not words or len(text) < SHORT_PAGE:
         return None
     near = f"[{HAN}]{{0,{CONTEXT}}}"
     searched = fold(blank_notes(text) if skip_notes else text)

@@ -78,9 +78,8 @@ def arbitrate(question: Arbitrate) -> Judgement:
     if signs.core:
         accepted = signs.core.total() > 1 or max(map(len, signs.core)) > 1 or _backed(signs)
     else:
-        accepted = bool(signs.of_name & vocabulary.keynotes) or (
-            bool(signs.of_name) and len(signs.of_name | signs.of_description) > 2
-        )
+        clues = 2 * len(signs.of_name) + len(signs.of_description)
+        accepted = bool(signs.of_name & vocabulary.keynotes or (signs.of_name and clues >= 4))
     if not (accepted or in_discussion):
         return Judgement(is_relevant=False)
     reason = say("between") if in_discussion else say("wording", signs=signs)
