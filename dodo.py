@@ -15,8 +15,17 @@ def task_fragments() -> Tasks:
     """Cut the books in scope into fragments. First, so that a wrong scope costs nothing."""
     return graph.step(
         "fragments.cut_fragments",
-        settings=["books"],
-        targets=[files.FRAGMENTS, files.LOCATORS, files.SHELF],
+        settings=["selection", "books"],
+        targets=files.KANRIPO_POOL,
+    )
+
+
+def task_documents() -> Tasks:
+    """Cut the project's own texts into fragments."""
+    return graph.step(
+        "documents.cut_documents",
+        settings=["sources"],
+        targets=files.DOCUMENTS_POOL,
     )
 
 
@@ -84,7 +93,7 @@ def task_corpus() -> Tasks:
     """Check the final corpus against the books, and tie each record to its page."""
     return graph.step(
         "corpus.attest",
-        inputs=[files.CORPUS_YAML, files.FRAGMENTS, files.LOCATORS, files.SHELF, files.THEMES],
+        inputs=[files.CORPUS_YAML, files.FRAGMENTS, files.LOCATORS, files.BOOKS, files.THEMES],
         targets=[files.CORPUS_JSON, files.EVIDENCE],
     )
 

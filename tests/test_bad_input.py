@@ -21,7 +21,7 @@ def built(workspace):
     [
         ({"scope": ["KR1e9999"]}, "unknown scope 'KR1e9999'"),
         ({"scope": ["../../etc"]}, "unknown scope"),
-        ({"scope": []}, "scope: needs at least one"),
+        ({"scope": []}, "nothing to read"),
         ({"corpus": "data/kanripo_repos"}, "kanripo_repos does not exist"),
         ({"themes": [THEME, THEME]}, "duplicate theme '祈雨'"),
         ({"stlye": "gb7714-2015"}, "stlye: unknown setting; did you mean 'style'?"),

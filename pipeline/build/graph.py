@@ -13,7 +13,7 @@ from pipeline.build.guard import Guard
 from pipeline.build.project import Project, Setting
 from pipeline.build.reporter import Reporter
 from pipeline.build.state import ContentChecker
-from pipeline.build.step import Job, Step
+from pipeline.build.step import Input, Job, Step
 from pipeline.contracts.artifacts import Artifact
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError, from_os_error
@@ -42,7 +42,7 @@ class Graph:
         stage: str,
         *,
         targets: Sequence[Artifact[Any]],
-        inputs: Sequence[Artifact[Any]] = (),
+        inputs: Sequence[Input] = (),
         settings: Sequence[Setting] = (),
         roles: Sequence[Role] = (),
         prompts: Sequence[str] = (),

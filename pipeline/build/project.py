@@ -5,18 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from pipeline.build.casting import read_cast, read_environment
+from pipeline.build.settings import read_cast, read_environment
 from pipeline.build.workspace import OUTPUTS, PROJECTS
 from pipeline.contracts.artifacts import Artifact
-from pipeline.contracts.base import validate
-from pipeline.contracts.files import read_text
 from pipeline.contracts.project import ProjectFile
 from pipeline.contracts.settings import Cast, Role
-from pipeline.contracts.yaml_text import parse_yaml
+from pipeline.contracts.yaml_text import read_settings
 from pipeline.errors import KaojuError
+from pipeline.sources.documents.folder import SourceFolder
 from pipeline.sources.kanripo.scope import Selection, select
 
-Setting = Literal["idea", "themes", "style", "books", "model_names"]
+Setting = Literal["idea", "themes", "style", "books", "selection", "sources", "model_names"]
 
 _PAPER_ROLES: tuple[Role, ...] = ("planner", "llm1", "llm2", "llm3", "writer", "editor")
 
@@ -49,15 +48,25 @@ class Project:
         if not self.file.is_file():
             remedy = f"run 'kaoju new {self.name}' to write it."
             raise KaojuError("the file is missing", remedy, self.file)
-        return validate(ProjectFile, parse_yaml(read_text(self.file), self.file), self.file)
+        return read_settings(ProjectFile, self.file)
 
     @cached_property
     def cast(self) -> Cast:
         return read_cast(read_environment())
 
     @cached_property
-    def books(self) -> Selection:
+    def selection(self) -> Selection:
+        if not (self.settings.scope or self.sources.documents):
+            raise KaojuError(
+                "the project has nothing to read",
+                f"list books under 'scope', or put your own texts in {self.sources.folder}.",
+                self.file,
+            )
         return select(Path(self.settings.corpus), self.settings.scope, self.file)
+
+    @cached_property
+    def sources(self) -> SourceFolder:
+        return SourceFolder.scan(self.folder / "sources")
 
     @property
     def model_names(self) -> dict[str, str | None]:

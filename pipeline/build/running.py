@@ -10,5 +10,6 @@ from pipeline.build.shipped import load_dodo
 def run_build(name: str | None, until: str | None) -> int:
     """Return doit's exit status."""
     names = workspace.project_names(name)
-    arguments = ["run", *[f"project={names[0]}"] * (name is not None), *filter(None, [until])]
+    tasks = ["fragments", "documents"] if until == "fragments" else [until] if until else []
+    arguments = ["run", *[f"project={names[0]}"] * (name is not None), *tasks]
     return int(DoitMain(ModuleTaskLoader(load_dodo()), config_filenames=()).run(arguments))

@@ -50,9 +50,10 @@ def make_project(name: str, idea: str, scope: list[str]) -> Project:
     settings = validate(ProjectFile, {"idea": idea, "scope": scope}, project.file)
     check_ids(settings.scope)
     try:
-        select(Path(settings.corpus), settings.scope)
+        select(Path(settings.corpus), settings.scope).warn_of_gaps()
     except NotOnDiskError as error:
         log.warning("%s", error)  # the books can be fetched later
     fields = settings.model_dump(include={"version", "idea", "scope", "style"})
     write_bytes(project.file, dump_yaml(fields).encode())
+    project.sources.folder.mkdir(exist_ok=True)
     return project

@@ -9,23 +9,33 @@ from functools import cached_property
 from inspect import iscoroutinefunction
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from pydantic_core import to_jsonable_python
 
 from pipeline.build import workspace
-from pipeline.build.casting import read_environment
 from pipeline.build.guard import Guard
 from pipeline.build.logic import logic_digest
 from pipeline.build.project import Project, Setting
-from pipeline.contracts.artifacts import Artifact
+from pipeline.build.settings import read_environment
+from pipeline.contracts.artifacts import Artifact, Chained, Joined
 from pipeline.contracts.files import replacing
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError
-from pipeline.sources.kanripo.scope import Selection
 
 if TYPE_CHECKING:
     from pipeline.llm.usage import Observer
+
+
+Input = Artifact[Any] | Joined[Any]
+
+
+@runtime_checkable
+class FileSet(Protocol):
+    """A setting that stands for files, which count by their content."""
+
+    @property
+    def files(self) -> list[Path]: ...
 
 
 @dataclass(frozen=True)
@@ -33,7 +43,7 @@ class Step:
     stage: str
     """A function of `pipeline.stages`, by name, so that it is imported only when it must run."""
     targets: Sequence[Artifact[Any]]
-    inputs: Sequence[Artifact[Any]] = ()
+    inputs: Sequence[Input] = ()
     settings: Sequence[Setting] = ()
     roles: Sequence[Role] = ()
     prompts: Sequence[str] = ()
@@ -52,10 +62,11 @@ class Job:
     @property
     def files(self) -> list[Path]:
         """Every file that the job reads."""
-        books = [value for value in self.settings.values() if isinstance(value, Selection)]
+        inputs = (i.parts if isinstance(i, Joined) else [i] for i in self.step.inputs)
+        file_sets = [value for value in self.settings.values() if isinstance(value, FileSet)]
         return [
-            *map(self.project.path, self.step.inputs),
-            *(file for selection in books for file in selection.files),
+            *(self.project.path(artifact) for parts in inputs for artifact in parts),
+            *(file for file_set in file_sets for file in file_set.files),
             *workspace.prompts_used(self.step.prompts),
         ]
 
@@ -63,9 +74,7 @@ class Job:
     def signature(self) -> dict[str, str]:
         """All else that its targets depend on, under names that a user would know."""
         module, _, _ = self.step.stage.partition(".")
-        values = {
-            f"setting {n}": v for n, v in self.settings.items() if not isinstance(v, Selection)
-        }
+        values = {f"setting {n}": v for n, v in self.settings.items() if not isinstance(v, FileSet)}
         values["code"] = logic_digest(f"stages.{module}")
         for role in self.step.roles:
             settings = self.project.cast[role]
@@ -78,7 +87,7 @@ class Job:
             self.guard.keep_changes(target)
         module, _, name = self.step.stage.partition(".")
         stage = getattr(importlib.import_module(f"pipeline.stages.{module}"), name)
-        inputs = [artifact.read(self.project.path(artifact)) for artifact in self.step.inputs]
+        inputs = [self._read(source) for source in self.step.inputs]
         with self._naming_files():
             if iscoroutinefunction(stage):
                 import asyncio
@@ -97,6 +106,11 @@ class Job:
         prompts = Prompts(workspace.prompt_files())
         async with Door(cast, read_environment(), prompts, workspace.REPLIES, observer) as models:
             self._write(await stage(*inputs, **self.settings, models=models))
+
+    def _read(self, source: Input) -> Any:
+        if isinstance(source, Joined):
+            return Chained([self._read(part) for part in source.parts])
+        return source.read(self.project.path(source))
 
     def _write(self, result: Any) -> None:
         """Make every target in full before any is replaced."""

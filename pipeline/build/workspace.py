@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from pipeline.build.shipped import SHIPPED
-from pipeline.contracts.files import read_text
+from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.errors import KaojuError
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,7 @@ def prompts_used(patterns: Iterable[str]) -> list[Path]:
     if names:
         names.append("_retry.md")
     for name in names:
-        included = _INCLUDE.findall(read_text(files[name]))
+        included = _INCLUDE.findall(read_text(files[name], MAX_SETTINGS_BYTES))
         names += [other for other in included if other in files and other not in names]
     return [files[name] for name in sorted(set(names))]
 

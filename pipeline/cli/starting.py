@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from pipeline.build import scaffold
+from pipeline.build import library, scaffold
+from pipeline.cli.options import Scope
+from pipeline.contracts.project import DEFAULT_CORPUS
 from pipeline.errors import KaojuError
 
 commands = typer.Typer()
@@ -26,23 +28,19 @@ def init(
 def new(
     name: Annotated[str, typer.Argument(help="A short name, used for its folders.")],
     idea: Annotated[str | None, typer.Option(help="What you want to study.")] = None,
-    scope: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ID", help="A book, class or division. May be repeated."),
-    ] = None,
+    scope: Scope = None,
 ) -> None:
     """Start a project. In a terminal, it asks for what is missing."""
     scaffold.check_new(name)
-    idea = idea or _ask("--idea", "What do you want to study?")
-    scope = scope or [_ask("--scope", "Which books? Give ids such as KR1e0122 or KR3j:")]
-    project = scaffold.make_project(name, idea, scope)
+    if sys.stdin.isatty() and not (idea and scope):
+        from pipeline.cli import asking
+
+        idea = idea or asking.ask_idea()
+        scope = scope or asking.ask_scope(library.shelves(Path(DEFAULT_CORPUS)))
+    if not idea:
+        raise KaojuError("--idea is missing", "run the command again with --idea TEXT.")
+    project = scaffold.make_project(name, idea, scope or [])
     typer.echo(f"Wrote {project.file}")
+    if not project.settings.scope:
+        typer.echo(f"It has no books yet: add a 'scope', or put texts in {project.sources.folder}")
     typer.echo(f"Next: kaoju build {name} --until proposal")
-
-
-def _ask(option: str, question: str) -> str:
-    if not sys.stdin.isatty():
-        raise KaojuError(f"{option} is missing", f"run the command again with {option}.")
-    import questionary
-
-    return str(questionary.text(question).unsafe_ask())

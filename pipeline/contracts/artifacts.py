@@ -1,10 +1,11 @@
 """Every file under `outputs/NAME/`: its name, its model and its format."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
@@ -17,8 +18,8 @@ from pipeline.contracts.manuscript import Polished
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Proposal, Theme
 from pipeline.contracts.screening import Dispute, Fragment, Record
-from pipeline.contracts.sources import Locator, Shelf
-from pipeline.contracts.yaml_text import dump_yaml, parse_yaml
+from pipeline.contracts.sources import Book, Locator
+from pipeline.contracts.yaml_text import dump_yaml, parse_typed_yaml, parse_yaml
 from pipeline.errors import KaojuError
 
 T = TypeVar("T")
@@ -55,6 +56,21 @@ class Lines(Generic[M]):
                     raise KaojuError(describe(error), remedy, self.path, number) from None
 
 
+@dataclass(frozen=True)
+class Joined(Generic[M]):
+    """JSONL files of one kind, which a stage reads as one."""
+
+    parts: Sequence[Artifact[Iterable[M]]]
+
+
+@dataclass(frozen=True)
+class Chained(Generic[M]):
+    streams: Sequence[Iterable[M]]
+
+    def __iter__(self) -> Iterator[M]:
+        return chain.from_iterable(self.streams)
+
+
 def _jsonl(name: str, shape: type[M], disposable: bool = False) -> Artifact[Iterable[M]]:
     def encode(records: Iterable[M]) -> Iterator[bytes]:
         return (shape.__pydantic_serializer__.to_json(record) + b"\n" for record in records)
@@ -75,7 +91,11 @@ def _text(
 
 def _yaml(name: str, shape: type[T], editable: bool = False) -> Artifact[T]:
     def parse(text: str, path: Path) -> T:
-        return validate(shape, parse_yaml(text, path), path)
+        try:
+            return validate(shape, parse_yaml(text, path), path)
+        except KaojuError:
+            # Only now, so that a line of a source's text is never taken for a mistyped name.
+            return validate(shape, parse_typed_yaml(text, path), path)
 
     return _text(name, parse, lambda value: dump_yaml(to_jsonable_python(value)), editable)
 
@@ -94,9 +114,19 @@ def _markdown(name: str) -> Artifact[str]:
 PROPOSAL = _text("1_research_proposal.md", Proposal.parse, Proposal.render, editable=True)
 THEMES = _json("_processed_data/themes.json", list[Theme])
 
-FRAGMENTS = _jsonl("_processed_data/kanripo_fragments.jsonl", Fragment, disposable=True)
-LOCATORS = _jsonl("_processed_data/kanripo_locators.jsonl", Locator, disposable=True)
-SHELF = _json("_processed_data/books.json", Shelf)
+
+def _pool(corpus: str) -> tuple[Artifact[Any], Artifact[Any], Artifact[Any]]:
+    return (
+        _jsonl(f"_processed_data/{corpus}_fragments.jsonl", Fragment, disposable=True),
+        _jsonl(f"_processed_data/{corpus}_locators.jsonl", Locator, disposable=True),
+        _jsonl(f"_processed_data/{corpus}_books.jsonl", Book),
+    )
+
+
+KANRIPO_POOL = _pool("kanripo")
+DOCUMENTS_POOL = _pool("documents")
+FRAGMENTS, LOCATORS, BOOKS = map(Joined, zip(KANRIPO_POOL, DOCUMENTS_POOL, strict=True))
+
 LLM1_RAW = _jsonl("2_llm1_raw.jsonl", Record)
 LLM2_RAW = _jsonl("2_llm2_raw.jsonl", Record)
 CONSENSUS = _yaml("2_consensus_data.yaml", list[Record])

@@ -4,7 +4,15 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from pipeline.errors import KaojuError
@@ -19,6 +27,18 @@ class Model(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True
     )
+
+
+def lower_names(fields: object) -> object:
+    if isinstance(fields, dict):
+        return {str(name).lower(): value for name, value in fields.items()}
+    return fields
+
+
+class Typed(Model):
+    """A model that people type, in whose names letter case does not count."""
+
+    _lower_names = model_validator(mode="before")(staticmethod(lower_names))
 
 
 def _not_blank(text: str) -> str:

@@ -1,45 +1,42 @@
 """Read text however it was saved, and write files whole or not at all."""
 
-import codecs
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from pipeline.errors import KaojuError
+from pipeline.text.decoding import readings
 
+MAX_SETTINGS_BYTES = 2**20
 MAX_TEXT_BYTES = 64 * 2**20
 
-_BY_MARK = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_RESAVE = "open it in an editor and save it as UTF-8 text."
+_RESAVE = "open it in an editor, check that it reads correctly, and save it as UTF-8 text."
+
+
+def check_size(path: Path, limit: int) -> None:
+    if (size := path.stat().st_size) > limit:
+        raise KaojuError(
+            f"the file has {size / 2**20:,.1f} MB, over the limit of {limit // 2**20} MB",
+            "check that it is the right file, or split it.",
+            path,
+        )
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """Return the file's text with LF line ends."""
-    if (size := path.stat().st_size) > limit:
+    check_size(path, limit)
+    texts = readings(path.read_bytes())
+    if not texts:
+        raise KaojuError("this is not text in UTF-8, UTF-16, GB18030 or Big5", _RESAVE, path)
+    if len(texts) > 1:
         raise KaojuError(
-            f"the file has {size / 2**20:.1f} MB, over the limit of {limit // 2**20} MB",
-            "check that it is the right file, or split it.",
-            path,
+            f"the encoding is ambiguous: it could be {' or '.join(texts)}", _RESAVE, path
         )
-    text = _decode(path.read_bytes(), path)
-    if "\0" in text:
-        raise KaojuError("this is not a text file", _RESAVE, path)
+    (text,) = texts.values()
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _decode(data: bytes, path: Path) -> str:
-    marked = [name for mark, name in _BY_MARK.items() if data.startswith(mark)]
-    for encoding in marked or ["utf-8", "gb18030"]:
-        with suppress(UnicodeDecodeError):
-            return data.decode(encoding)
-    raise KaojuError("this is not text in a known encoding", _RESAVE, path)
 
 
 def sha256_of(path: Path) -> str:

@@ -6,28 +6,38 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from pipeline.contracts.base import Model, Some, Text
+from pipeline.contracts.base import Text, Typed
 from pipeline.contracts.proposal import Themes
+from pipeline.contracts.sources import BookDetails
+
+DEFAULT_CORPUS = "data/kanripo_repos"
 
 
-def _scope_ids(typed: object) -> object:
-    """Accept ids as a list or one string, in any case and with any usual separator."""
-    entries = typed if isinstance(typed, list) else [typed]
-    if not all(isinstance(entry, str) for entry in entries):
-        return typed
-    words = re.findall(
-        r"[^\s,;、\[\]]+", unicodedata.normalize("NFKC", " ".join(map(str, entries)))
-    )
+def scope_ids(typed: str) -> list[str]:
+    """Read ids typed in any case, and with any usual separator."""
+    words = re.findall(r"[^\s,;、\[\]【】“”]+", unicodedata.normalize("NFKC", typed))
     ids = ("KR" + word[2:].lower() if word[:2].upper() == "KR" else word for word in words)
     return list(dict.fromkeys(ids))
 
 
-class ProjectFile(Model):
+def _scope(typed: object) -> object:
+    entries = typed if isinstance(typed, list) else [typed or ""]
+    return scope_ids(" ".join(map(str, entries)))
+
+
+def _by_book_id(typed: object) -> object:
+    if isinstance(typed, dict):
+        return {"".join(scope_ids(str(book))): details for book, details in typed.items()}
+    return typed or {}
+
+
+class ProjectFile(Typed):
     version: Literal[1] = 1
     idea: Text
-    scope: Annotated[Some[str], BeforeValidator(_scope_ids)]
+    scope: Annotated[list[str], BeforeValidator(_scope)] = []
     themes: Themes | None = None
-    corpus: Text = "data/kanripo_repos"
+    books: Annotated[dict[str, BookDetails], BeforeValidator(_by_book_id)] = {}
+    corpus: Text = DEFAULT_CORPUS
     style: Annotated[Literal["gb7714-2015"], BeforeValidator(lambda name: str(name).lower())] = (
         "gb7714-2015"
     )

@@ -6,14 +6,14 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator
 
-from pipeline.contracts.base import Model, Some, Text, validate
-from pipeline.contracts.yaml_text import dump_yaml, parse_yaml
+from pipeline.contracts.base import Model, Some, Text, Typed, validate
+from pipeline.contracts.yaml_text import dump_yaml, parse_typed_yaml
 from pipeline.errors import KaojuError
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
-class Theme(Model):
+class Theme(Typed):
     theme: Text
     description: Text
 
@@ -29,7 +29,7 @@ def _distinct(themes: list[Theme]) -> list[Theme]:
 Themes = Annotated[Some[Theme], AfterValidator(_distinct)]
 
 
-class FrontMatter(Model):
+class FrontMatter(Typed):
     target_themes: Themes
 
 
@@ -46,7 +46,7 @@ class Proposal(Model):
                 "begin the file with a line '---', then target_themes, then another line '---'.",
                 file,
             )
-        front = validate(FrontMatter, parse_yaml(parts[1], file, first_line=2), file)
+        front = validate(FrontMatter, parse_typed_yaml(parts[1], file, first_line=2), file)
         return cls(target_themes=front.target_themes, body=parts[2].strip())
 
     def render(self) -> str:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple, Self, get_args
 
-from pydantic import AfterValidator, Field, JsonValue, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PositiveFloat, PositiveInt
 
-from pipeline.contracts.base import Model, Text
+from pipeline.contracts.base import Text, Typed, lower_names
 
 Role = Literal[
     "planner", "llm1", "llm2", "llm3", "writer", "editor", "skeptic", "auditor", "corrector"
@@ -54,9 +54,12 @@ def _variable_name(name: str) -> str:
     return name
 
 
-class ModelSettings(Model):
+WebAddress = Annotated[Text, AfterValidator(_web_address)]
+
+
+class ModelSettings(Typed):
     provider: Annotated[Text, AfterValidator(_known_provider)] | None = None
-    base_url: Annotated[Text, AfterValidator(_web_address)] | None = None
+    base_url: WebAddress | None = None
     api_key_env: Annotated[Text, AfterValidator(_variable_name)] | None = None
     model: Text | None = None
 
@@ -101,9 +104,13 @@ class ModelSettings(Model):
         return base.model_copy(update=self.model_dump(exclude_unset=True))
 
 
-class SettingsFile(Model):
+class SettingsFile(Typed):
     version: Literal[1] = 1
-    models: dict[Literal["default", Role], ModelSettings] = {}
+    models: Annotated[
+        dict[Literal["default", Role], ModelSettings],
+        BeforeValidator(lambda models: lower_names(models or {})),
+    ] = {}
+    mirror: WebAddress = "https://github.com/kanripo"
 
 
 Cast = Mapping[Role, ModelSettings]

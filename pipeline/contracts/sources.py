@@ -1,15 +1,21 @@
 """Where a fragment comes from: its book and its place in that book."""
 
-from typing import Literal, NamedTuple
+import re
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from typing import Annotated, Literal, NamedTuple
 
-from pipeline.contracts.base import Model
+from pydantic import BeforeValidator
+
+from pipeline.contracts.base import Line, Model, Text, Typed
 from pipeline.contracts.screening import Fragment
 
 Part = Literal["text", "paratext", "tiyao", "kaozheng"]
 """The author's text; a preface, table of contents or appendix; the Qing editors' 提要 or 考證."""
 
-Pagination = Literal["leaf", "page", "paragraph"]
-"""A leaf and its side; a printed page and its column; a paragraph of an electronic text."""
+Pagination = Literal["leaf", "page", "paragraph", "pdf"]
+"""A leaf and its side; a printed page and its column; a paragraph of an electronic text; the
+position of a page in a PDF file that does not number its pages."""
 
 
 class Person(Model):
@@ -19,19 +25,50 @@ class Person(Model):
 
 
 class Book(Model):
+    version: Literal[1] = 1
     id: str
     title: str
     dynasty: str = ""
     authors: list[Person] = []
     """Those who wrote, compiled or translated the text."""
     commentators: list[Person] = []
+    edition: str = ""
+    """Where this is blank, the page tags name the edition."""
+    place: str = ""
+    publisher: str = ""
+    year: str = ""
+    title_is_fixed: bool = False
+    """Whether a person gave the title, which then stands for every part of the book."""
 
 
-class Shelf(Model):
-    """The books in scope."""
+def _names(typed: object) -> object:
+    return re.split(" *[、，；;] *", typed) if isinstance(typed, str) else typed
 
-    version: Literal[1] = 1
-    books: list[Book]
+
+_Names = Annotated[list[Line], BeforeValidator(_names)]
+
+
+class BookDetails(Typed):
+    """What a person says of a book. It overrides the catalogue and the file."""
+
+    title: Text | None = None
+    author: _Names | None = None
+    dynasty: Line | None = None
+    role: Line | None = None
+    commentator: _Names | None = None
+    edition: Line | None = None
+    place: Line | None = None
+    publisher: Line | None = None
+    year: Line | None = None
+
+    def applied_to(self, book: Book) -> Book:
+        changes = self.model_dump(exclude={"author", "role", "commentator"}, exclude_none=True)
+        named = book.authors if self.author is None else [Person(name=n) for n in self.author if n]
+        personal = self.model_dump(include={"dynasty", "role"}, exclude_none=True)
+        changes["authors"] = [person.model_copy(update=personal) for person in named]
+        if self.commentator is not None:
+            changes["commentators"] = [Person(name=n, role="注") for n in self.commentator if n]
+        return book.model_copy(update=changes | {"title_is_fixed": self.title is not None})
 
 
 class Locator(Model):
@@ -48,6 +85,7 @@ class Locator(Model):
     """Each 篇 on the page with the offset where it starts; None where it cannot be told."""
     pagination: Pagination
     page: str | None
+    """None where it is not known. Paragraphs may be a range, such as 3-5."""
     notes: list[tuple[int, int]]
     """The start and end of each interlinear note, its brackets included."""
     glyphs: list[tuple[int, str]]
@@ -61,3 +99,9 @@ class Locator(Model):
 class Piece(NamedTuple):
     fragment: Fragment
     locator: Locator
+
+
+def unzip(pieces: Iterable[Piece]) -> tuple[Iterator[Fragment], Iterator[Locator]]:
+    """Part the pieces into two streams. Read in step, they hold nothing back in memory."""
+    for_texts, for_places = tee(pieces)
+    return (piece.fragment for piece in for_texts), (piece.locator for piece in for_places)

@@ -1,14 +1,38 @@
 """YAML as people read and type it."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from pipeline.contracts.base import T, validate
+from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.errors import KaojuError
 
+MAX_DEPTH = 40
+MAX_ALIASED_NODES = 100_000
+
 _BLOCK_FIELDS = {"original_text"}
+
+# What a Chinese input method makes of YAML's own punctuation.
+_RETYPINGS: list[tuple[re.Pattern[str], Any]] = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in (
+        (r"^[ \t\u3000\xa0]+", lambda m: re.sub("[\t\u3000]", "  ", m[0]).replace("\xa0", " ")),
+        (r"^( *)[-－][ \u3000]*(?=[A-Za-z{]|[^\x00-\x7f])", r"\1- "),
+        (
+            r"^( *(?:- )?(?:[A-Za-z][A-Za-z0-9_]*|[^\s:：#]+\.[A-Za-z]+)) *(?:：|:(?!//))[ \u3000]*",
+            r"\1: ",
+        ),
+        (r"\{.*\}", lambda m: re.sub(r"(?:(\{)|[,，]) *([a-z_]+)：", _flow_name, m[0])),
+    )
+]
+
+
+def _flow_name(match: re.Match[str]) -> str:
+    return f"{match[1] or ', '}{match[2]}: "
 
 
 class _Loader(yaml.CSafeLoader):
@@ -43,15 +67,50 @@ _Dumper.add_representer(dict, _Dumper.represent_fields)
 
 def parse_yaml(text: str, file: Path, first_line: int = 1) -> object:
     try:
+        _check_bounds(text)
         return yaml.load(text, _Loader)
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         raise KaojuError(
             f"this is not valid YAML: {getattr(error, 'problem', None) or error}",
-            "check the indentation and the quotation marks near that line.",
+            "check the indentation, and put a value that holds ': ' or '#' in quotation marks.",
             file,
             mark.line + first_line if mark else None,
         ) from None
+
+
+def parse_typed_yaml(text: str, file: Path, first_line: int = 1) -> object:
+    """Parse what a person typed, perhaps with full-width colons and spaces."""
+    for pattern, replacement in _RETYPINGS:
+        text = pattern.sub(replacement, text)
+    return parse_yaml(text, file, first_line)
+
+
+def read_settings(shape: type[T], file: Path) -> T:
+    typed = parse_typed_yaml(read_text(file, MAX_SETTINGS_BYTES), file)
+    return validate(shape, {} if typed is None else typed, file)
+
+
+def _check_bounds(text: str) -> None:
+    """Refuse a small file that would unfold into a huge or bottomless value."""
+    sizes: dict[str | None, int] = {}
+    unclosed: list[tuple[str | None, int]] = []
+    nodes = aliased = 0
+    for event in yaml.parse(text, _Loader):
+        nodes += 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            unclosed.append((event.anchor, nodes))
+            sizes[event.anchor] = MAX_ALIASED_NODES + 1  # until it closes: it cannot hold itself
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = unclosed.pop()
+            sizes[anchor] = nodes - start
+        elif isinstance(event, yaml.AliasEvent):
+            nodes += sizes.get(event.anchor, 1)
+            aliased += sizes.get(event.anchor, 1)
+        if aliased > MAX_ALIASED_NODES:
+            raise ValueError(f"its aliases (*name) stand for over {MAX_ALIASED_NODES:,} values")
+        if len(unclosed) > MAX_DEPTH:
+            raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
 
 
 def dump_yaml(data: object) -> str:

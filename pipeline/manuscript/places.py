@@ -30,11 +30,11 @@ class Place:
 
     @property
     def title(self) -> str:
-        return self.locator.work or self.book.title
+        return (not self.book.title_is_fixed and self.locator.work) or self.book.title
 
     @property
     def edition(self) -> str:
-        return say("edition", tag=self.locator.edition)
+        return edition_name(self.book, self.locator.edition)
 
     @property
     def by_the_author(self) -> bool:
@@ -83,6 +83,10 @@ class Place:
 
     def _touches(self, start: int, end: int) -> bool:
         return self.span is None or (start < self.span.stop and self.span.start < end)
+
+
+def edition_name(book: Book, tag: str) -> str:
+    return book.edition or say("edition", tag=tag)
 
 
 def places_of(cited: Cited, evidence: Evidence) -> list[Place]:

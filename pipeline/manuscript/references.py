@@ -1,5 +1,6 @@
 """The books that a manuscript cites, as CSL items."""
 
+import hashlib
 from collections.abc import Iterable
 
 from pipeline.contracts.sources import Person
@@ -11,8 +12,8 @@ CslItem = dict[str, object]
 
 def reference_key(place: Place) -> str:
     """Each edition of each work is a reference of its own."""
-    parts = (place.book.id, place.locator.edition, place.locator.work or "")
-    return "-".join(filter(None, ("".join(filter(str.isalnum, part)) for part in parts)))
+    name = f"{place.book.id} {place.locator.edition} {place.title}"
+    return f"ref{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
 
 def pandoc_citation(places: Iterable[Place]) -> str:
@@ -34,10 +35,10 @@ def csl_items(places: Iterable[Place]) -> list[CslItem]:
 
 def _item(key: str, places: list[Place]) -> CslItem:
     book = places[0].book
-    translators = [person for person in book.authors if "譯" in person.role]
+    translators = [person for person in book.authors if {"譯", "译"} & set(person.role)]
     # The catalogue lists the commentators of its own edition, which these files may lack.
     commentators = book.commentators if any(place.notes for place in places) else []
-    return {
+    item: CslItem = {
         "id": key,
         "type": "classic",
         "language": "zh",
@@ -45,7 +46,11 @@ def _item(key: str, places: list[Place]) -> CslItem:
         "author": [{"literal": p.name} for p in book.authors if p not in translators],
         "contributor": [_contributor(person) for person in translators + commentators],
         "edition": places[0].edition,
+        "publisher-place": book.place,
+        "publisher": book.publisher,
+        "issued": book.year and {"literal": book.year},
     }
+    return {field: value for field, value in item.items() if value}
 
 
 def _contributor(person: Person) -> dict[str, str]:

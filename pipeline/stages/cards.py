@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pipeline.contracts.evidence import Evidence, Witness, joined_text
 from pipeline.llm.questions.base import BookTally, Card, Survey
-from pipeline.manuscript.places import Place, say
+from pipeline.manuscript.places import Place, edition_name, say
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def survey(evidence: Evidence, quoted: Collection[str]) -> Survey:
                 title=reading.book.title,
                 dynasty=reading.book.dynasty,
                 authors=say("people", people=reading.book.authors),
-                edition=say("edition", tag=reading.edition),
+                edition=edition_name(reading.book, reading.edition),
                 read=reading.fragments,
                 hits={t.theme: counts[t.theme] for t in evidence.themes if counts[t.theme]},
             )

@@ -7,7 +7,7 @@ from pipeline.contracts.artifacts import CORPUS_YAML
 from pipeline.contracts.evidence import Evidence, Reading, Witness
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.screening import Fragment, Record
-from pipeline.contracts.sources import Locator, Shelf
+from pipeline.contracts.sources import Book, Locator
 from pipeline.errors import KaojuError
 from pipeline.text.quoting import difference
 
@@ -25,7 +25,7 @@ def attest(
     corpus: list[Record],
     fragments: Iterable[Fragment],
     locators: Iterable[Locator],
-    shelf: Shelf,
+    shelf: Iterable[Book],
     themes: list[Theme],
 ) -> tuple[list[Record], Evidence]:
     """Tie each record to its page. The corpus may have been edited, so nothing in it is trusted."""
@@ -33,7 +33,7 @@ def attest(
     records = defaultdict(list)
     for record in corpus:
         records[record.piece_id].append(record)
-    books = {book.id: book for book in shelf.books}
+    books = {book.id: book for book in shelf}
 
     witnesses, previous = [], None
     read: Counter[tuple[str, str]] = Counter()

@@ -1,18 +1,22 @@
-"""Stage 2.1: the books in scope become the fragment pool."""
+"""Stage 2.1: the Kanripo books in scope become fragments."""
 
-from collections.abc import Iterator
-from itertools import tee
+import logging
+from collections.abc import Iterator, Mapping
 
 from pipeline.contracts.screening import Fragment
-from pipeline.contracts.sources import Locator, Shelf
-from pipeline.sources.kanripo.reader import read_books, read_pieces
+from pipeline.contracts.sources import Book, BookDetails, Locator, unzip
+from pipeline.sources.kanripo.books import read_books
+from pipeline.sources.kanripo.reader import read_pieces
 from pipeline.sources.kanripo.scope import Selection
 
+log = logging.getLogger(__name__)
 
-def cut_fragments(*, books: Selection) -> tuple[Iterator[Fragment], Iterator[Locator], Shelf]:
-    for_texts, for_places = tee(read_pieces(books))
-    return (
-        (piece.fragment for piece in for_texts),
-        (piece.locator for piece in for_places),
-        Shelf(books=read_books(books)),
-    )
+
+def cut_fragments(
+    *, selection: Selection, books: Mapping[str, BookDetails]
+) -> tuple[Iterator[Fragment], Iterator[Locator], list[Book]]:
+    selection.warn_of_gaps()
+    for book_id in sorted(books.keys() - selection.books.keys()):
+        log.warning("project.yaml corrects the book %s, which is not in scope.", book_id)
+    records = read_books(selection, books)
+    return *unzip(read_pieces(selection, records)), records

@@ -10,7 +10,7 @@ from pipeline.contracts.manuscript import Polished
 from pipeline.errors import KaojuError
 from pipeline.manuscript.audit import audit_quotations
 from pipeline.manuscript.composing import compose, method_statement
-from pipeline.manuscript.pandoc import to_docx
+from pipeline.manuscript.converting import to_docx
 from pipeline.manuscript.places import cited_places
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.manuscript.references import csl_items

@@ -10,6 +10,7 @@ _ENTRY = re.compile(r"^\*\*\* +(KR\w+) +(.*)", re.MULTILINE)
 # Only at this depth: the people of an appendix, one level down, are not the book's authors.
 _PEOPLE = re.compile(r"^\*{4} +人物.*\n((?:(?!\*{1,4} ).*\n?)*)", re.MULTILINE)
 _PERSON = re.compile(r"^\*{5} +(.+)\n?((?:(?!\*).*\n?)*)", re.MULTILINE)
+_CLASS = re.compile(r"^\*+ +(?:\[\[.*\]\[)?(KR[1-6][a-z]?) +([^\]\n]+)", re.MULTILINE)
 _MAKES_THE_TEXT = re.compile("[撰著譯編輯纂集述說造錄記作製]")
 _COMMENTS = re.compile("[注註疏箋解釋]|音義|正義|索隱|章句")
 
@@ -27,6 +28,12 @@ def read_catalog(corpus: Path, prefix: str = "KR") -> dict[str, Book]:
             if book_id.startswith(prefix):
                 books[book_id] = _book(book_id, heading.strip(), body)
     return books
+
+
+def read_classes(corpus: Path) -> dict[str, str]:
+    """Name the divisions and, after each, its classes: KR3 子部, KR3a 儒家類 and so on."""
+    files = sorted((corpus / "KR-Catalog" / "KR").glob("KR[1-6].txt"))
+    return {id_: name.strip() for file in files for id_, name in _CLASS.findall(read_text(file))}
 
 
 def _book(book_id: str, heading: str, body: str) -> Book:

@@ -1,84 +1,85 @@
-"""Read the books of a selection into pieces and book records."""
+"""Read the books of a selection into pieces."""
 
-import re
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from pipeline.contracts.screening import Fragment
 from pipeline.contracts.sources import Book, Locator, Piece
-from pipeline.errors import KaojuError
-from pipeline.sources.kanripo.catalog import read_catalog
 from pipeline.sources.kanripo.divisions import Division, after, divide
 from pipeline.sources.kanripo.gaiji import read_gaiji
 from pipeline.sources.kanripo.pages import Typesetter
 from pipeline.sources.kanripo.scope import Selection
 from pipeline.sources.kanripo.tags import PageTag
 from pipeline.sources.kanripo.textfile import Stretch, TextFile
-from pipeline.text.folding import fold
 
-_ROMANISATION = re.compile(r"(?<=[^\x00-\u024f])[\s/]+[A-Za-z].*")
-
-
-def read_books(selection: Selection) -> list[Book]:
-    """Join each book's title, as its files give it, to its entry in the catalogue."""
-    books = []
-    for class_id, members in groupby(selection.books, key=lambda book_id: book_id[:4]):
-        catalog = read_catalog(selection.corpus, class_id)
-        for book_id in members:
-            first = TextFile.read(selection.books[book_id][0])
-            title = _title(first)
-            listed = catalog.get(book_id, Book(id=book_id, title=title))
-            opening = fold("".join(stretch.text for stretch in first.stretches)[:200])
-            misspelt = fold(title) not in opening and fold(listed.title) in opening
-            books.append(listed if misspelt else listed.model_copy(update={"title": title}))
-    return books
+log = logging.getLogger(__name__)
 
 
-def read_pieces(selection: Selection) -> Iterator[Piece]:
+def read_pieces(selection: Selection, books: Sequence[Book]) -> Iterator[Piece]:
     """Yield the pieces in reading order, holding one file at a time."""
     gaiji = read_gaiji(selection.gaiji_table)
-    for book_id, files in selection.books.items():
-        reader = _BookReader(book_id, gaiji)
+    ids = _Ids(selection.books)
+    for book in books:
+        reader, files = _BookReader(book, gaiji, ids), selection.books[book.id]
         for path in files:
             front = len(files) > 1 and path.stem.endswith("_000")
             yield from reader.read(TextFile.read(path), front=front, last=path == files[-1])
+        ids.finish(book.id)
 
 
-def _title(file: TextFile) -> str:
-    if title := _ROMANISATION.sub("", file.header("TITLE")):
-        return title
-    raise KaojuError(
-        "the file has no title", "add a first line such as '#+TITLE: 春秋繁露'.", file.path
-    )
+class _Ids:
+    """Makes piece ids unique, remembering a book's tags only while it is read."""
+
+    def __init__(self, books: Collection[str]) -> None:
+        self._books = books
+        self._uses: dict[str, dict[str, int]] = {}
+
+    def new(self, tag: PageTag, book_id: str) -> str:
+        stem, owner = tag.id, tag.book
+        if owner != book_id and owner in self._books:  # a file copied from another book in scope
+            stem, owner = f"{stem}#{book_id}", book_id
+        uses = self._uses.setdefault(owner, {})
+        use = uses[stem] = uses.get(stem, 0) + 1
+        return stem if use == 1 else f"{stem}#{use}"
+
+    def finish(self, book_id: str) -> None:
+        self._uses.pop(book_id, None)
 
 
-def _divided(file: TextFile, front: bool, last: bool) -> Iterator[tuple[Stretch, Division]]:
+def _divided(
+    file: TextFile, title: str, front: bool, last: bool
+) -> Iterator[tuple[Stretch, Division]]:
     colophon = file.sunken_ending() if last else None
     filled = (stretch for stretch in file.stretches if stretch.text.strip())
     for headers, group in groupby(filled, key=lambda stretch: stretch.headers):
         stretches = list(group)
-        divisions = divide([stretch.text for stretch in stretches], headers, _title(file), front)
+        divisions = divide([stretch.text for stretch in stretches], headers, title, front)
         for stretch, division in zip(stretches, divisions, strict=True):
             yield stretch, after(division) if colophon and stretch.line >= colophon else division
 
 
 class _BookReader:
-    def __init__(self, book_id: str, gaiji: Mapping[str, str]) -> None:
-        self._book_id = book_id
+    def __init__(self, book: Book, gaiji: Mapping[str, str], ids: _Ids) -> None:
+        self._book_id = book.id
+        self._title = book.title
+        self._ids = ids
         self._gaiji = gaiji
-        self._uses: dict[str, int] = {}
         self._last_tag: PageTag | None = None
 
     def read(self, file: TextFile, *, front: bool, last: bool) -> Iterator[Piece]:
         typesetter = Typesetter(file.entities, self._gaiji)
         opening_tag = self._opening_tag(file)
         name = f"{self._book_id}/{file.path.name}"
-        for division, pages in groupby(_divided(file, front, last), key=lambda page: page[1]):
-            title, continues, typesetter.chapter = _title(file), False, None
+        if not (title := file.title):
+            title = self._title
+            log.warning("%s has no #+TITLE header; it is read as part of %s.", file.path, title)
+        for division, pages in groupby(_divided(file, title, front, last), lambda page: page[1]):
+            continues, typesetter.chapter = False, None
             for stretch, _ in pages:
                 tag = stretch.tag or opening_tag
                 for page in typesetter.texts(stretch.text):
-                    piece_id = self._new_id(tag)
+                    piece_id = self._ids.new(tag, self._book_id)
                     locator = Locator(
                         piece_id=piece_id,
                         book=self._book_id,
@@ -103,10 +104,6 @@ class _BookReader:
                     )
         self._last_tag = file.stretches[-1].tag or opening_tag
 
-    def _new_id(self, tag: PageTag) -> str:
-        use = self._uses[tag.id] = self._uses.get(tag.id, 0) + 1
-        return tag.id if use == 1 else f"{tag.id}#{use}"
-
     def _opening_tag(self, file: TextFile) -> PageTag:
         """Find a tag for text that stands before the first one in a file."""
         number = file.path.stem.removeprefix(self._book_id).lstrip("_")
@@ -116,5 +113,4 @@ class _BookReader:
             return self._last_tag
         known = first or self._last_tag
         edition = known.edition if known else file.header("BASEEDITION")
-        name = re.sub(r"[\s;\[\]]", "", f"pb:{self._book_id}_{edition}_{number}-0")
-        return PageTag.parse(name).without_page()
+        return PageTag.parse(f"pb:{self._book_id}_{edition}_{number.replace('_', '-')}-0")

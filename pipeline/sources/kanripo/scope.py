@@ -1,5 +1,6 @@
 """Turn the ids of a project's scope into the text files on disk."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +9,10 @@ from pathlib import Path
 from pipeline.errors import KaojuError
 from pipeline.sources.kanripo.catalog import catalog_file, read_catalog
 
+log = logging.getLogger(__name__)
+
 SCOPE_ID = re.compile(r"KR[1-6](?:[a-z](?:\d{4}[a-z]?)?)?")
-_BOOK_ID = re.compile(r"KR[1-6][a-z]\d{4}[a-z]?")
+BOOK_ID = re.compile(r"KR[1-6][a-z]\d{4}[a-z]?")
 _HOW_TO_NAME = "use the id of a book (KR1e0122), a class (KR3j) or a division (KR3)."
 
 
@@ -22,6 +25,7 @@ class Selection:
     """The books in scope, in catalogue order, each with its files in reading order."""
 
     corpus: Path
+    scope: Sequence[str]
     books: dict[str, list[Path]]
 
     @property
@@ -31,9 +35,27 @@ class Selection:
     @property
     def files(self) -> list[Path]:
         """Every file that reading these books depends on."""
+        if not self.books:
+            return []
         tables = {self.gaiji_table, *(catalog_file(self.corpus, book) for book in self.books)}
         texts = [file for files in self.books.values() for file in files]
         return texts + sorted(table for table in tables if table.is_file())
+
+    def warn_of_gaps(self) -> None:
+        """Say how much of a class or division is not on disk, and so will not be read."""
+        for group in (scope_id for scope_id in self.scope if scope_id not in self.books):
+            listed = read_catalog(self.corpus, group)
+            if missing := len(listed.keys() - self.books.keys()):
+                log.warning(
+                    "%s: %d of its %d books are not on disk, and are left out. "
+                    "To get them, run 'kaoju fetch %s'.",
+                    *(group, missing, len(listed), group),
+                )
+
+
+def books_on_disk(corpus: Path) -> list[str]:
+    names = [entry.name for entry in corpus.iterdir()] if corpus.is_dir() else []
+    return sorted(filter(BOOK_ID.fullmatch, names))
 
 
 def check_ids(scope: Sequence[str], file: Path | None = None) -> None:
@@ -45,20 +67,20 @@ def check_ids(scope: Sequence[str], file: Path | None = None) -> None:
 def select(corpus: Path, scope: Sequence[str], file: Path | None = None) -> Selection:
     """Find the books of a scope that `file` gives."""
     check_ids(scope, file)
-    if not corpus.is_dir():
+    if scope and not corpus.is_dir():
         raise NotOnDiskError(
             f"the corpus folder {corpus} does not exist",
-            f"create it and put the books there, one folder each, such as {corpus / 'KR1e0122'}.",
+            f"run 'kaoju fetch {' '.join(scope)}' to download the books.",
             file,
         )
-    on_disk = sorted(entry.name for entry in corpus.iterdir() if _BOOK_ID.fullmatch(entry.name))
+    on_disk = books_on_disk(corpus)
     books: set[str] = set()
     for scope_id in scope:
         found = [book for book in on_disk if book.startswith(scope_id)]
         if not found:
             raise _not_found(scope_id, corpus, file)
         books.update(found)
-    return Selection(corpus, {book: _text_files(corpus / book) for book in sorted(books)})
+    return Selection(corpus, scope, {book: _text_files(corpus / book) for book in sorted(books)})
 
 
 def _text_files(folder: Path) -> list[Path]:
@@ -75,10 +97,9 @@ def _text_files(folder: Path) -> list[Path]:
 def _not_found(scope_id: str, corpus: Path, file: Path | None) -> KaojuError:
     if not (listed := read_catalog(corpus, scope_id)):
         cause = f"unknown scope '{scope_id}': it is neither in {corpus} nor in its catalogue"
-        return KaojuError(cause, _HOW_TO_NAME, file)
-    first = next(iter(listed.values()))
+        return KaojuError(cause, f"{_HOW_TO_NAME} 'kaoju catalog TITLE' finds ids.", file)
     return NotOnDiskError(
-        f"scope '{scope_id}' is in the catalogue, but no book of it is in {corpus}",
-        f"download {first.title} from https://github.com/kanripo/{first.id} into {corpus / first.id}.",
+        f"scope '{scope_id}' has {len(listed)} of the catalogue's books, but none is in {corpus}",
+        f"run 'kaoju fetch {scope_id}'.",
         file,
     )

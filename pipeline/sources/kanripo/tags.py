@@ -1,13 +1,15 @@
 """Page tags such as `<pb:KR3l0118_WYG_104-1a>`."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from pipeline.contracts.sources import Pagination
 
 _BOOK_ID = re.compile(r"[A-Z]{2}\d[a-z]\d{4}[a-z]?")
-_POSITION = re.compile(r"(?P<volume>[^-]*?)(?P<separator>[-p])0*(?P<page>\d+[a-z]?)")
+_POSITION = re.compile(r"(.*)[-p](\d+)([a-z]?)")
 _REPRINT_MARK = re.compile(r"_([A-Z]+)_\1\d")
+_UNCITABLE = re.compile(r"[\s;\[\]`]")
 
 _ELECTRONIC = {"TLS", "CHANT", "DEMO"}
 _CANONS = {"T", "X", "ZW"}
@@ -15,29 +17,40 @@ _CANONS = {"T", "X", "ZW"}
 
 class PageTag(NamedTuple):
     id: str
+    book: str
     edition: str
     volume: str
     """Usually the number of the file, which need not be a 卷."""
     pagination: Pagination
     page: str | None
+    is_understood: bool = True
 
     @classmethod
     def parse(cls, content: str) -> Self:
-        *names, position = content.removeprefix("pb:").split("_")
-        edition = "_".join(name for name in names if not _BOOK_ID.fullmatch(name))
-        match = _POSITION.fullmatch(position)
-        volume, page = (match["volume"], match["page"]) if match else ("", None)
+        content = _UNCITABLE.sub("", content)
+        names, _, position = content.rpartition("_")
+        book, edition = _book_and_edition(names)
+        if not (match := _POSITION.fullmatch(position)):
+            return cls(content, book, edition, "", "leaf", None, is_understood=False)
+        volume, digits, side = match.groups()
+        number = digits.lstrip("0")
         if edition.upper() in _ELECTRONIC:
-            return cls(content, edition, volume, "paragraph", page and page.removesuffix("a"))
+            return cls(content, book, edition, volume, "paragraph", number or None)
         # Woodblock leaves are counted anew in each 卷; four digits mean a modern volume's pages.
-        paged = edition in _CANONS or re.search(r"-\d{4}[a-z]?$", position)
-        if page and not int(page.rstrip("abcdefghijklmnopqrstuvwxyz")):
-            page = None
-        return cls(content, edition, volume, "page" if paged else "leaf", page)
+        pagination: Pagination = "page" if edition in _CANONS or len(digits) > 3 else "leaf"
+        return cls(content, book, edition, volume, pagination, number + side if number else None)
 
     def without_page(self) -> Self:
         """Stand for text that follows this tag but is not known to be on its page."""
         return self._replace(page=None)
+
+
+@lru_cache(maxsize=64)
+def _book_and_edition(names: str) -> tuple[str, str]:
+    """Either may come first."""
+    parts = names.removeprefix("pb:").split("_")
+    book = next(filter(_BOOK_ID.fullmatch, parts), "")
+    return book, "_".join(part for part in parts if part != book)
 
 
 def is_reprint_mark(content: str) -> bool:

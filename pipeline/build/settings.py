@@ -1,4 +1,4 @@
-"""Decide which model plays each role, from `kaoju.yaml` and the environment."""
+"""The settings of a workspace, from `kaoju.yaml` and the environment."""
 
 import io
 import os
@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pipeline.build.workspace import DOTENV, SETTINGS
 from pipeline.contracts.base import validate
-from pipeline.contracts.files import read_text
+from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.contracts.settings import ROLES, Cast, ModelSettings, SettingsFile
-from pipeline.contracts.yaml_text import parse_yaml
+from pipeline.contracts.yaml_text import read_settings
 from pipeline.errors import KaojuError
 
 
@@ -19,14 +19,24 @@ def read_environment() -> dict[str, str]:
     if DOTENV.is_file():
         from dotenv import dotenv_values
 
-        saved = dotenv_values(stream=io.StringIO(read_text(DOTENV)), interpolate=False)
+        saved = dotenv_values(
+            stream=io.StringIO(read_text(DOTENV, MAX_SETTINGS_BYTES)), interpolate=False
+        )
     pairs = [*saved.items(), *os.environ.items()]
     return {name: value for name, value in pairs if value}
 
 
+def workspace_settings() -> SettingsFile:
+    return read_settings(SettingsFile, SETTINGS) if SETTINGS.is_file() else SettingsFile()
+
+
+def kanripo_mirror(given: str | None) -> str:
+    mirror = given or read_environment().get("KAOJU_MIRROR") or workspace_settings().mirror
+    return validate(SettingsFile, {"mirror": mirror}, Path("--mirror or KAOJU_MIRROR")).mirror
+
+
 def read_cast(environment: Mapping[str, str]) -> Cast:
-    written = parse_yaml(read_text(SETTINGS), SETTINGS) if SETTINGS.is_file() else None
-    models = validate(SettingsFile, written or {}, SETTINGS).models
+    models = workspace_settings().models
     default = _with_environment(models.get("default", ModelSettings()), environment)
     cast = {role: models[role].over(default) if role in models else default for role in ROLES}
     for role, settings in cast.items():

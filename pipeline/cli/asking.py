@@ -1,0 +1,30 @@
+"""The questions of `kaoju new`, for a person at a terminal."""
+
+from collections.abc import Sequence
+
+import questionary
+
+from pipeline.build.library import Shelf
+
+
+def ask_idea() -> str:
+    question = questionary.text("What do you want to study?", validate=lambda t: bool(t.strip()))
+    return str(question.unsafe_ask())
+
+
+def ask_scope(shelves: Sequence[Shelf]) -> list[str]:
+    ticked: list[str] = []
+    if shelves:
+        choices = [_choice(shelf) for shelf in shelves]
+        ticked = questionary.checkbox("Which classes should be read?", choices).unsafe_ask()
+    else:
+        questionary.print("To choose from a list of classes, run 'kaoju fetch KR-Catalog' first.")
+    question = questionary.text("Ids of single books, such as KR1e0122 (Enter for none):")
+    return [*ticked, question.unsafe_ask()]
+
+
+def _choice(shelf: Shelf) -> questionary.Choice:
+    if len(shelf.id) == len("KR1"):
+        return questionary.Separator(f"── {shelf.id} {shelf.name} ──")
+    title = f"{shelf.id} {shelf.name} ({shelf.on_disk} of {shelf.books} on disk)"
+    return questionary.Choice(title, shelf.id, disabled=None if shelf.books else "no books")

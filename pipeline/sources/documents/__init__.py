@@ -1,0 +1,1 @@
+"""The researcher's own texts, in a project's `sources/`."""

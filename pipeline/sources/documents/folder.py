@@ -1,0 +1,64 @@
+"""The files in `sources/`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pipeline.errors import KaojuError
+
+FORMATS = {
+    ".txt": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".docx": "docx",
+    ".epub": "epub",
+    ".html": "html",
+    ".htm": "html",
+    ".xhtml": "html",
+    ".xml": "jats",
+    ".nxml": "jats",
+    ".pdf": "pdf",
+}
+METADATA = ("metadata.yaml", "metadata.yml")
+
+
+@dataclass(frozen=True)
+class SourceFolder:
+    folder: Path
+    documents: list[Path]
+    metadata: Path | None
+
+    @classmethod
+    def scan(cls, folder: Path) -> Self:
+        found = (
+            f for f in folder.rglob("*") if f.is_file() and not _is_litter(f.relative_to(folder))
+        )
+        files = sorted(found, key=Path.as_posix)
+        metadata = next(
+            (f for f in files if f.parent == folder and f.name.lower() in METADATA), None
+        )
+        documents = [file for file in files if file != metadata]
+        for file in documents:
+            if file.suffix.lower() not in FORMATS:
+                raise KaojuError(
+                    "this kind of file cannot be read as a source",
+                    "save it as txt, md, docx, epub, HTML, JATS XML or PDF, or move it away.",
+                    file,
+                )
+        return cls(folder, documents, metadata)
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.documents, *filter(None, [self.metadata])]
+
+    def name_of(self, document: Path) -> str:
+        return document.relative_to(self.folder).as_posix()
+
+
+def _is_litter(file: Path) -> bool:
+    """What Word, Windows, macOS and a browser's "save page" leave beside a file."""
+    return (
+        any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
+        or any(part.endswith("_files") for part in file.parts[:-1])
+        or file.name.lower() in ("thumbs.db", "desktop.ini")
+    )

@@ -1,0 +1,174 @@
+"""Read each of the researcher's files into a book record and pieces."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import reduce
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from pipeline.contracts.files import check_size, read_text
+from pipeline.contracts.screening import Fragment
+from pipeline.contracts.sources import Book, BookDetails, Locator, Part, Person, Piece
+from pipeline.contracts.yaml_text import read_settings
+from pipeline.errors import KaojuError
+from pipeline.sources.documents import chunks
+from pipeline.sources.documents.folder import FORMATS, SourceFolder
+from pipeline.sources.documents.paragraphs import (
+    DIVISION,
+    NOTE_END,
+    NOTE_START,
+    Document,
+    Paragraph,
+    join,
+    unwrap,
+)
+from pipeline.text.folding import fold
+from pipeline.text.splitting import MAX_FRAGMENT
+
+MAX_DOCUMENT_BYTES = 256 * 2**20
+EDITION = "FILE"
+
+_NOTE = re.compile(f"{NOTE_START}[^{NOTE_END}]*{NOTE_END}")
+_BRACKETS = str.maketrans(NOTE_START + NOTE_END, "（）")
+_PARATEXT = re.compile(".{0,12}[序叙跋]|目[录次]|凡例|前言|后记|出版说明|[点校]{2}说明")
+
+
+class _Place(NamedTuple):
+    division: str | None = None
+    chapter: str | None = None
+    part: Part = "text"
+
+
+def read_documents(sources: SourceFolder) -> Iterator[tuple[Book, list[Piece]]]:
+    details = _details(sources)
+    ids: set[str] = set()
+    for path in sources.documents:
+        name = sources.name_of(path)
+        document = _read(path)
+        if not document.paragraphs:
+            raise KaojuError("the file holds no text", "check it, or move it away.", path)
+        book = Book(
+            id=_book_id(name),
+            title=document.title or path.stem,
+            authors=[Person(name=author) for author in document.authors],
+        )
+        if book.id in ids:
+            raise KaojuError("another source has nearly the same name", "rename one.", path)
+        ids.add(book.id)
+        book = details.get(name.lower(), BookDetails()).applied_to(book)
+        yield book, list(_pieces(document, book, name))
+
+
+def _details(sources: SourceFolder) -> dict[str, BookDetails]:
+    if not sources.metadata:
+        return {}
+    typed = read_settings(dict[str, BookDetails], sources.metadata)
+    details = {name.replace("\\", "/").lower(): entry for name, entry in typed.items()}
+    names = [sources.name_of(path) for path in sources.documents]
+    if unknown := sorted(details.keys() - {name.lower() for name in names}):
+        raise KaojuError(
+            f"'{unknown[0]}' is not a file in {sources.folder}",
+            f"give the name with its ending, such as {names[0] if names else '水浒传.txt'}.",
+            sources.metadata,
+        )
+    return details
+
+
+def _read(path: Path) -> Document:
+    check_size(path, MAX_DOCUMENT_BYTES)
+    kind = FORMATS[path.suffix.lower()]
+    if kind == "text":
+        return Document(list(unwrap(enumerate(read_text(path).split("\n"), start=1))))
+    if kind == "pdf":
+        from pipeline.sources.documents.pdf import read_pdf
+
+        return read_pdf(path)
+    from pipeline.sources.documents.marked_up import read_marked_up
+
+    return read_marked_up(path, kind)
+
+
+def _book_id(name: str) -> str:
+    return "doc:" + re.sub(r"[^\w.]+", "-", name).strip("-")
+
+
+def _sections(paragraphs: list[Paragraph]) -> Iterator[tuple[_Place, list[Paragraph]]]:
+    """Start a section at each heading. A 回 or 卷 stays in force over the lesser ones."""
+    place = _Place()
+    section: list[Paragraph] = []
+    for paragraph in paragraphs:
+        if paragraph.is_heading:
+            if section:
+                yield place, section
+            place, section = _under(_NOTE.sub("", paragraph.text), place), []
+        section.append(paragraph)
+    yield place, section
+
+
+def _under(heading: str, place: _Place) -> _Place:
+    if numbered := DIVISION.fullmatch(heading):
+        return _Place(numbered["number"].replace(" ", ""), numbered["title"])
+    if _PARATEXT.fullmatch(fold("".join(heading.split()))) and not place.division:
+        return _Place(None, heading, "paratext")
+    return _Place(place.division, heading or None)
+
+
+def _pieces(document: Document, book: Book, name: str) -> Iterator[Piece]:
+    uses: Counter[str] = Counter()
+    for place, section in _sections(document.paragraphs):
+        runs_on = False
+        for _, on_page in groupby(section, key=lambda paragraph: paragraph.page):
+            for cut in _cuts(list(on_page)):
+                text = cut.text.translate(_BRACKETS)
+                # From the text alone, so that an id outlives changes elsewhere in the file.
+                stem = f"{book.id}_{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+                uses[stem] += 1
+                piece_id = stem if uses[stem] == 1 else f"{stem}#{uses[stem]}"
+                locator = Locator(
+                    piece_id=piece_id,
+                    book=book.id,
+                    edition=EDITION,
+                    part=place.part,
+                    division=place.division,
+                    chapters=[(0, place.chapter)],
+                    pagination=document.pagination,
+                    page=cut.page,
+                    notes=[note.span() for note in _NOTE.finditer(cut.text)],
+                    glyphs=[],
+                    file=name,
+                    line=cut.line,
+                    continues=runs_on,
+                )
+                # Pieces that continue are quoted as one, with nothing put between them.
+                runs_on = cut.ends_mid_paragraph and not text[-1].isascii()
+                fragment = Fragment(piece_id=piece_id, source_file=book.title, original_text=text)
+                yield Piece(fragment, locator)
+
+
+class _Cut(NamedTuple):
+    text: str
+    page: str | None
+    line: int
+    ends_mid_paragraph: bool
+
+
+def _cuts(paragraphs: list[Paragraph]) -> Iterator[_Cut]:
+    text = "\n".join(paragraph.text for paragraph in paragraphs)
+    uncounted = paragraphs[0].is_heading
+    first, in_note = 0, False
+    for start, end in chunks.spans(text, MAX_FRAGMENT - 2):  # room to close and reopen a note
+        lines = text[start:end].removesuffix("\n").split("\n")
+        words = NOTE_START * in_note + reduce(lambda a, b: join(a, b, "　"), lines).strip()
+        in_note = words.rfind(NOTE_START) > words.rfind(NOTE_END)
+        numbers = (max(1, index + 1 - uncounted) for index in (first, first + len(lines) - 1))
+        if words:
+            yield _Cut(
+                words + NOTE_END * in_note,
+                paragraphs[first].page or "-".join(map(str, dict.fromkeys(numbers))),
+                paragraphs[first].line,
+                text[end - 1] != "\n" if end < len(text) else paragraphs[-1].page is not None,
+            )
+        first += text.count("\n", start, end)
