@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.contracts.project import scope_ids
 from pipeline.contracts.sources import Book
 from pipeline.errors import KaojuError
-from pipeline.sources.kanripo.catalog import read_catalog, read_classes
+from pipeline.sources.kanripo.catalog import Catalog, read_classes
 from pipeline.sources.kanripo.fetching import CATALOG, GAIJI, Fetched, fetch
 from pipeline.sources.kanripo.scope import BOOK_ID, books_on_disk, check_ids
 from pipeline.text.folding import fold
@@ -39,7 +39,7 @@ class Shelf:
 
 def find_books(query: str, corpus: Path) -> list[Listing]:
     """List the books in which every word of the query is part of the id, title, date or a name."""
-    catalog, on_disk = read_catalog(corpus), set(books_on_disk(corpus))
+    catalog, on_disk = Catalog(corpus), set(books_on_disk(corpus))
     if not catalog:
         raise KaojuError(f"there is no catalogue in {corpus}", "run 'kaoju fetch KR-Catalog'.")
     words = fold(query).lower().split()
@@ -56,7 +56,7 @@ def _names(book: Book) -> list[str]:
 
 
 def shelves(corpus: Path) -> list[Shelf]:
-    listed, on_disk = list(read_catalog(corpus)), books_on_disk(corpus)
+    listed, on_disk = list(Catalog(corpus)), books_on_disk(corpus)
 
     def count(books: list[str], prefix: str) -> int:
         return sum(book.startswith(prefix) for book in books)
@@ -85,7 +85,7 @@ def fetch_books(typed: Sequence[str], corpus: Path, mirror: str, track: Tracker)
 def _members(scope_id: str, corpus: Path) -> list[str]:
     if BOOK_ID.fullmatch(scope_id):
         return [scope_id]  # some repositories have no entry in the catalogue
-    if listed := read_catalog(corpus, scope_id):
+    if listed := Catalog(corpus, scope_id):
         return list(listed)
     remedy = "find ids with 'kaoju catalog TITLE'."
     raise KaojuError(f"unknown scope '{scope_id}': the catalogue has no books under it", remedy)

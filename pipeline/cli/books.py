@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipeline.build import library, workspace
+from pipeline.build import workspace
 from pipeline.build.project import Project
 from pipeline.build.settings import kanripo_mirror
 from pipeline.cli.options import AsJson, Corpus, Scope, print_json
 from pipeline.contracts.project import DEFAULT_CORPUS, scope_ids
-from pipeline.sources.kanripo.fetching import Fetched
+
+if TYPE_CHECKING:
+    from pipeline.sources.kanripo.fetching import Fetched
 
 commands = typer.Typer()
 
@@ -24,6 +26,8 @@ def catalog(
     as_json: AsJson = False,
 ) -> None:
     """Find books in the catalogue, in simplified or traditional characters."""
+    from pipeline.build import library
+
     found = library.find_books(" ".join(query), corpus)
     if as_json:
         return print_json(found)
@@ -45,6 +49,8 @@ def fetch(
     as_json: AsJson = False,
 ) -> None:
     """Download books from Kanripo, with the catalogue and the gaiji table."""
+    from pipeline.build import library
+
     results = library.fetch_books(ids, corpus, kanripo_mirror(mirror), _track)
     if as_json:
         return print_json([result._asdict() for result in results])
@@ -55,7 +61,7 @@ def fetch(
     return None
 
 
-def _track(results: Iterable[Fetched], total: int) -> Iterable[Fetched]:
+def _track(results: Iterable["Fetched"], total: int) -> Iterable["Fetched"]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.build import library, scaffold
+from pipeline.build import scaffold
 from pipeline.cli.options import Scope
 from pipeline.contracts.project import DEFAULT_CORPUS
 from pipeline.errors import KaojuError
@@ -33,6 +33,7 @@ def new(
     """Start a project. In a terminal, it asks for what is missing."""
     scaffold.check_new(name)
     if sys.stdin.isatty() and not (idea and scope):
+        from pipeline.build import library
         from pipeline.cli import asking
 
         idea = idea or asking.ask_idea()

@@ -50,7 +50,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
-        with partial.open("wb") as file:
+        with partial.open("wb", buffering=2**18) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

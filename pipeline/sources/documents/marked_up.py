@@ -33,6 +33,7 @@ _MARKDOWN = (
 _PRONUNCIATION = re.compile(r"<(r[tp])\b[^>]*>.*?</\1>", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
 _SOFT_BREAK = re.compile(r"(.?)\r(?=(.?))")
+_AFTER_NAME = re.compile(f"[*\n{NOTE_START}]")
 _QUOTES = {"DoubleQuote": "“”", "SingleQuote": "‘’"}
 
 Node = dict[str, Any]
@@ -59,7 +60,7 @@ def read_marked_up(path: Path, kind: str) -> Document:
         return Document(paragraphs)
     author = meta.get("author", {})
     names = author["c"] if author.get("t") == "MetaList" else [author] * bool(author)
-    return Document(paragraphs, title, [tidy(_text(name)) for name in names])
+    return Document(paragraphs, title, [tidy(_AFTER_NAME.split(_text(name))[0]) for name in names])
 
 
 def _source(path: Path, kind: str) -> bytes:

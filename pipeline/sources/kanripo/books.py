@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pipeline.contracts.sources import Book, BookDetails
 from pipeline.errors import KaojuError
-from pipeline.sources.kanripo.catalog import read_catalog
+from pipeline.sources.kanripo.catalog import Catalog
 from pipeline.sources.kanripo.scope import Selection
 from pipeline.sources.kanripo.textfile import peek
 from pipeline.text.folding import fold
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 def read_books(selection: Selection, corrections: Mapping[str, BookDetails]) -> list[Book]:
     books = []
     for class_id, members in groupby(selection.books, key=lambda book_id: book_id[:4]):
-        catalog = read_catalog(selection.corpus, class_id)
+        catalog = Catalog(selection.corpus, class_id)
         for book_id in members:
             book = _record(book_id, selection.books[book_id], catalog.get(book_id))
             if book_id in corrections:

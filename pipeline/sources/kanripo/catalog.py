@@ -1,12 +1,13 @@
 """Read book records from KR-Catalog."""
 
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from pipeline.contracts.files import read_text
 from pipeline.contracts.sources import Book, Person
 
-_ENTRY = re.compile(r"^\*\*\* +(KR\w+) +(.*)", re.MULTILINE)
+_ENTRY = re.compile(r"\n\*\*\* +(KR\w+) +(.*)")
 # Only at this depth: the people of an appendix, one level down, are not the book's authors.
 _PEOPLE = re.compile(r"^\*{4} +人物.*\n((?:(?!\*{1,4} ).*\n?)*)", re.MULTILINE)
 _PERSON = re.compile(r"^\*{5} +(.+)\n?((?:(?!\*).*\n?)*)", re.MULTILINE)
@@ -19,15 +20,25 @@ def catalog_file(corpus: Path, book_or_class: str) -> Path:
     return corpus / "KR-Catalog" / "KR" / f"{book_or_class[:4]}.txt"
 
 
-def read_catalog(corpus: Path, prefix: str = "KR") -> dict[str, Book]:
-    """Return the books whose id starts with the prefix; none if there is no catalogue."""
-    books = {}
-    for file in sorted((corpus / "KR-Catalog" / "KR").glob(f"{prefix[:4]}*.txt")):
-        _, *fields = _ENTRY.split(read_text(file))
-        for book_id, heading, body in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
-            if book_id.startswith(prefix):
-                books[book_id] = _book(book_id, heading.strip(), body)
-    return books
+class Catalog(Mapping[str, Book]):
+    """The books whose id starts with a prefix. An entry is parsed only when it is looked up."""
+
+    def __init__(self, corpus: Path, prefix: str = "KR") -> None:
+        self._entries: dict[str, tuple[str, str]] = {}
+        for file in sorted((corpus / "KR-Catalog" / "KR").glob(f"{prefix[:4]}*.txt")):
+            _, *fields = _ENTRY.split("\n" + read_text(file))
+            for book_id, heading, body in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+                if book_id.startswith(prefix):
+                    self._entries[book_id] = heading.strip(), body
+
+    def __getitem__(self, book_id: str) -> Book:
+        return _book(book_id, *self._entries[book_id])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
 
 
 def read_classes(corpus: Path) -> dict[str, str]:

@@ -18,7 +18,7 @@ _NUMBER = "[一二三四五六七八九十百千零〇廿卅]+"
 _JUAN = rf"[卷巻][第之]?(?P<juan>{_NUMBER}(?:之(?:{_NUMBER}|[上中下]))?[上中下]?|[上中下首末])"
 _NAMED = re.compile(_JUAN)
 _TITLE_LINE = re.compile(
-    rf"^\W{{0,3}}(?P<title>\w{{1,24}}?){_JUAN}(?P<rest>\w{{0,2}})(?!\w).*", re.MULTILINE
+    rf"^\W{{0,3}}(?P<title>\w{{1,24}}?){_JUAN}(?P<rest>\w{{0,6}})(?!\w).*", re.MULTILINE
 )
 _SBCK_FILE = re.compile(r"SB\w+-\d+(?P<work>.+)-(?P<label>.+?)\.?")
 _PARATEXT = re.compile("[序叙跋]|目[录次]|总目|凡例|后记|附录|题[辞词]|进.*表")
@@ -31,6 +31,8 @@ class Division(NamedTuple):
     name: str | None = None
     part: Part = "text"
     work: str | None = None
+    is_misfiled: bool = False
+    """Whether these leaves stand in the file of another 卷, whose numbers their tags carry."""
 
 
 class _TitleLine(NamedTuple):
@@ -62,7 +64,8 @@ def divide(
         start = 0
         while passed < len(lines) and lines[passed].page == number:
             shares[stretches[passed]] += lines[passed].start - start
-            shares[lines[passed].division] += lines[passed].end - lines[passed].start
+            opens = stretches[passed + 1] == lines[passed].division
+            shares[stretches[passed + opens]] += lines[passed].end - lines[passed].start
             start, passed = lines[passed].end, passed + 1
         shares[stretches[passed]] += len(page) - start
         divisions.append(max(shares, key=shares.__getitem__) if start else stretches[passed])
@@ -82,7 +85,8 @@ def _between(
     """Give the division before the first title line, and after each."""
     first = printed[0]
     if preamble > _PREAMBLE and first not in printed[1:]:  # it closes a 卷 that began unseen
-        stretches, is_open = [default if declared and len(printed) == 1 else first], True
+        ending = first._replace(is_misfiled=declared and first != default)
+        stretches, is_open = [default if declared and len(printed) == 1 else ending], True
     elif preamble > _PREAMBLE:
         stretches, is_open = [Division("卷首", "paratext", first.work)], False
     else:
@@ -111,9 +115,10 @@ def _cbeta_juan(headers: Mapping[str, str]) -> str:
 
 def _title_lines(pages: Sequence[str], title: str, work: str | None) -> Iterator[_TitleLine]:
     for number, page in enumerate(pages):
-        if "卷" in page or "巻" in page:
+        if ("卷" in page or "巻" in page) and _NAMED.search(page):
             for line in _TITLE_LINE.finditer(page):
-                if _resembles(line["title"], title):
+                is_title = len(line["rest"]) <= 2 or _part(line["rest"])
+                if is_title and _resembles(line["title"], title):
                     label = f"卷{line['juan']}"
                     if _part(line["rest"]):
                         label += line["rest"]
@@ -131,7 +136,7 @@ def _part(label: str) -> Part | None:
     words = fold(label)
     if "提要" in words:
         return "tiyao"
-    if "考证" in words:
+    if "考证" in words or "附考" in words:
         return "kaozheng"
     return "paratext" if _PARATEXT.search(words) else None
 

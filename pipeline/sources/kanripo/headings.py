@@ -22,7 +22,7 @@ _UNKNOWN = HEADING_START + HEADING_END
 
 def mark_headings(body: str) -> str:
     """Set each heading between HEADING_START and HEADING_END; an empty one means "unknown"."""
-    if "* " in body or "《" in body:
+    if "* " in body or "." in body:
         body, marked = _MARKED.subn(_mark, body)
         if marked:
             return body

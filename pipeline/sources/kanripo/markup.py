@@ -29,7 +29,6 @@ _HIDE, _SHOW = str.maketrans("()/", "\x0e\x0f\x10"), str.maketrans("\x0e\x0f\x10
 _NOTE = re.compile(r"\(([^()]*)\)")
 _UNCLOSED = re.compile(r"\(([^()\n\x00-\x04]*)")
 _UNOPENED = re.compile(r"(?<![^\n\x00-\x04])([^()\n\x00-\x04]*)\)")
-_BLANKS = re.compile(f"[{SPACE}]{{2,}}")
 
 
 def strip_tags(body: str) -> str:
@@ -48,9 +47,9 @@ def mark_notes(body: str) -> str:
     """Drop the indents, and rejoin each interlinear note between NOTE_START and NOTE_END."""
     for blank in " \t|":
         body = body.replace(blank, SPACE)
-    body = _BLANKS.sub(SPACE, body)
-    for edge in ("\n", BREAK):
-        body = body.replace(edge + SPACE, edge).replace(SPACE + edge, edge)
+    while SPACE * 2 in body:
+        body = body.replace(SPACE * 2, SPACE)
+    body = body.replace(f"\n{SPACE}", "\n").replace(f"{SPACE}\n", "\n")
     if "(" not in body and ")" not in body:
         return body
 

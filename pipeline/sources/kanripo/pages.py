@@ -39,12 +39,12 @@ class Typesetter:
         limit = MAX_FRAGMENT - 2
         parts = split(page, limit) if len(page) - page.count("\n") > limit else [page]
         for part in parts:
-            part = part.replace("\n", "").strip(SPACE)  # noqa: PLW2901
-            if self._in_note or _SIGN.search(part):
-                if (resolved := self._resolve(part)).text:
+            joined = part.replace("\n", "").strip(SPACE)
+            if self._in_note or NOTE_START in joined or HEADING_START in joined or GLYPH in joined:
+                if (resolved := self._resolve(joined)).text:
                     yield resolved
-            elif part:
-                yield PageText(part, [(0, self.chapter)], [], [])
+            elif joined:
+                yield PageText(joined, [(0, self.chapter)], [], [])
 
     def _resolve(self, marked: str) -> PageText:
         if self._in_note:

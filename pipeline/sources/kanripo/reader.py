@@ -75,9 +75,13 @@ class _BookReader:
             title = self._title
             log.warning("%s has no #+TITLE header; it is read as part of %s.", file.path, title)
         for division, pages in groupby(_divided(file, title, front, last), lambda page: page[1]):
-            continues, typesetter.chapter = False, None
+            last_tag = None
             for stretch, _ in pages:
                 tag = stretch.tag or opening_tag
+                # What is lost in a gap may be half a sentence, or the heading of another 篇.
+                if not (continues := bool(last_tag and not tag.skips_from(last_tag))):
+                    typesetter.chapter = None
+                last_tag = tag
                 for page in typesetter.texts(stretch.text):
                     piece_id = self._ids.new(tag, self._book_id)
                     locator = Locator(
@@ -90,7 +94,7 @@ class _BookReader:
                         # The headings of a table of contents are not where its words stand.
                         chapters=page.chapters if division.part == "text" else [(0, None)],
                         pagination=tag.pagination,
-                        page=tag.page,
+                        page=None if division.is_misfiled else tag.page,
                         notes=page.notes,
                         glyphs=page.glyphs,
                         file=name,

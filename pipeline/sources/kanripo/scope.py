@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.errors import KaojuError
-from pipeline.sources.kanripo.catalog import catalog_file, read_catalog
+from pipeline.sources.kanripo.catalog import Catalog, catalog_file
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +44,8 @@ class Selection:
     def warn_of_gaps(self) -> None:
         """Say how much of a class or division is not on disk, and so will not be read."""
         for group in (scope_id for scope_id in self.scope if scope_id not in self.books):
-            listed = read_catalog(self.corpus, group)
-            if missing := len(listed.keys() - self.books.keys()):
+            listed = Catalog(self.corpus, group)
+            if missing := len(set(listed) - set(self.books)):
                 log.warning(
                     "%s: %d of its %d books are not on disk, and are left out. "
                     "To get them, run 'kaoju fetch %s'.",
@@ -95,7 +95,7 @@ def _text_files(folder: Path) -> list[Path]:
 
 
 def _not_found(scope_id: str, corpus: Path, file: Path | None) -> KaojuError:
-    if not (listed := read_catalog(corpus, scope_id)):
+    if not (listed := Catalog(corpus, scope_id)):
         cause = f"unknown scope '{scope_id}': it is neither in {corpus} nor in its catalogue"
         return KaojuError(cause, f"{_HOW_TO_NAME} 'kaoju catalog TITLE' finds ids.", file)
     return NotOnDiskError(

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from string import ascii_lowercase, digits
 from typing import NamedTuple, Self
 
 from pipeline.contracts.sources import Pagination
@@ -32,17 +33,29 @@ class PageTag(NamedTuple):
         book, edition = _book_and_edition(names)
         if not (match := _POSITION.fullmatch(position)):
             return cls(content, book, edition, "", "leaf", None, is_understood=False)
-        volume, digits, side = match.groups()
-        number = digits.lstrip("0")
+        volume, padded, side = match.groups()
+        number = padded.lstrip("0")
         if edition.upper() in _ELECTRONIC:
             return cls(content, book, edition, volume, "paragraph", number or None)
         # Woodblock leaves are counted anew in each 卷; four digits mean a modern volume's pages.
-        pagination: Pagination = "page" if edition in _CANONS or len(digits) > 3 else "leaf"
+        pagination: Pagination = "page" if edition in _CANONS or len(padded) > 3 else "leaf"
         return cls(content, book, edition, volume, pagination, number + side if number else None)
+
+    def skips_from(self, earlier: Self) -> bool:
+        """Whether leaves that hold no text in the file lie between the two."""
+        if self.pagination != "leaf" or not (self.page and earlier.page):
+            return False
+        return self.page not in (earlier.page, _next_leaf(earlier.page))
 
     def without_page(self) -> Self:
         """Stand for text that follows this tag but is not known to be on its page."""
         return self._replace(page=None)
+
+
+@lru_cache(maxsize=1024)
+def _next_leaf(page: str) -> str:
+    number, side = page.rstrip(ascii_lowercase), page.lstrip(digits)
+    return f"{number}b" if side == "a" else f"{int(number) + 1}{'a' if side else ''}"
 
 
 @lru_cache(maxsize=64)

@@ -50,8 +50,9 @@ class TextFile:
         tokens = _TAG_OR_COMMENT.split("\n" + markup.CONTROL.sub("", read_text(path)))
         scanner = _Scanner(tokens, path)
         body = markup.strip_tags("".join(scanner.body))
-        entities = markup.ENTITY.findall(body)
-        marked = markup.mark_notes(mark_headings(markup.ENTITY.sub(markup.GLYPH, body)))
+        if entities := markup.ENTITY.findall(body) if "&" in body else []:
+            body = markup.ENTITY.sub(markup.GLYPH, body)
+        marked = markup.mark_notes(mark_headings(body))
         texts = marked.split(markup.BREAK)
         stretches = [Stretch(text, *at) for text, at in zip(texts, scanner.breaks, strict=True)]
         return cls(path, stretches, entities, body)
