@@ -153,9 +153,49 @@ def test_a_broken_project_does_not_stop_the_others(workspace):
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("gb18030"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace(": ", "：").replace("\n  ", "\n　").encode(),
+        lambda text: text.replace("idea: ", "Idea:").replace("\n  ", "\n\t").encode(),
         lambda text: text.replace("[KR1, KR2, KR3]", "kr1，ＫＲ２、Kr3").encode(),
     ],
 )
 def test_an_ordinary_project_file_gives_the_clean_result(built, resave):
     built.write(PROJECT, resave(built.read(PROJECT)))
     assert built.ok("build").ran == []
+
+
+def alias_bomb():
+    levels = (f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(12))
+    return "\n".join(["a0: &a0 [x]", *levels])
+
+
+@pytest.mark.parametrize("file", [PROJECT, "kaoju.yaml", OUTLINE])
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (alias_bomb(), "aliases"),
+        ("a: &a [*a]", "aliases"),
+        ("[" * 60 + "]" * 60, "nested more than"),
+        (bytes(range(256)), "not text"),
+        ("idea: café crème".encode("latin-1"), "not text"),
+    ],
+    ids=range(5),
+)
+def test_a_bomb_or_a_binary_file_is_refused(built, file, content, expected):
+    built.write(file, content)
+    error = built.fails("build")
+    assert expected in error
+    assert Path(file).name in error
+
+
+def test_settings_over_their_limit_are_refused(workspace):
+    workspace.write(PROJECT, "# 注\n" * 300_000)
+    assert "over the limit of 1 MB" in workspace.fails("build")
+
+
+@pytest.mark.parametrize("file", [PROPOSAL, CORPUS, OUTLINE, DRAFT])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_an_output_saved_on_windows_gives_the_same_manuscript(built, file, encoding):
+    manuscript = Path(DOCX).read_bytes()
+    built.write(file, built.read(file).replace("\n", "\r\n").encode(encoding))
+    built.ok("build")
+    assert Path(DOCX).read_bytes() == manuscript

@@ -20,4 +20,3 @@ def prepare_terminal() -> None:
     logger = logging.getLogger("pipeline")
     logger.addHandler(_Handler())
     logger.setLevel(logging.INFO)
-    logger.propagate = False

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from pipeline.contracts.files import check_size
 from pipeline.errors import KaojuError
 
 FORMATS = {
@@ -19,6 +20,7 @@ FORMATS = {
     ".nxml": "jats",
     ".pdf": "pdf",
 }
+MAX_DOCUMENT_BYTES = 256 * 2**20
 METADATA = ("metadata.yaml", "metadata.yml")
 
 
@@ -45,6 +47,7 @@ class SourceFolder:
                     "save it as txt, md, docx, epub, HTML, JATS XML or PDF, or move it away.",
                     file,
                 )
+            check_size(file, MAX_DOCUMENT_BYTES)  # now, before the build reads it for its hash
         return cls(folder, documents, metadata)
 
     @property

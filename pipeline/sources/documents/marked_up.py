@@ -30,7 +30,8 @@ _MARKDOWN = (
     "markdown_strict+yaml_metadata_block+footnotes+pipe_tables+backtick_code_blocks"
     "+intraword_underscores+lists_without_preceding_blankline+startnum"
 )
-_PRONUNCIATION = re.compile(r"<(r[tp])\b[^>]*>.*?</\1>", re.IGNORECASE)
+# The name of a web page, and pronunciation set above the characters.
+_NOT_TEXT = re.compile(r"<(title|r[tp])\b[^<>]*>[^<]*</\1>", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
 _SOFT_BREAK = re.compile(r"(.?)\r(?=(.?))")
 _AFTER_NAME = re.compile(f"[*\n{NOTE_START}]")
@@ -72,7 +73,7 @@ def _source(path: Path, kind: str) -> bytes:
     text = _XML_DECLARATION.sub("", read_text(path))
     if kind == "jats" and not re.search(r"<(article|book|book-part)[\s>]", text):
         raise PandocError("it has no <article> element")
-    return _PRONUNCIATION.sub("", text).encode()
+    return (text if kind == "jats" else _NOT_TEXT.sub("", text)).encode()
 
 
 def _paragraphs(node: Node | list[Any]) -> Iterator[Paragraph]:

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.contracts.files import check_size, read_text
+from pipeline.contracts.files import read_text
 from pipeline.contracts.screening import Fragment
 from pipeline.contracts.sources import Book, BookDetails, Locator, Part, Person, Piece
 from pipeline.contracts.yaml_text import read_settings
@@ -28,7 +28,6 @@ from pipeline.sources.documents.paragraphs import (
 from pipeline.text.folding import fold
 from pipeline.text.splitting import MAX_FRAGMENT
 
-MAX_DOCUMENT_BYTES = 256 * 2**20
 EDITION = "FILE"
 
 _NOTE = re.compile(f"{NOTE_START}[^{NOTE_END}]*{NOTE_END}")
@@ -78,7 +77,6 @@ def _details(sources: SourceFolder) -> dict[str, BookDetails]:
 
 
 def _read(path: Path) -> Document:
-    check_size(path, MAX_DOCUMENT_BYTES)
     kind = FORMATS[path.suffix.lower()]
     if kind == "text":
         return Document(list(unwrap(enumerate(read_text(path).split("\n"), start=1))))

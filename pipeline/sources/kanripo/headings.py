@@ -29,6 +29,8 @@ def mark_headings(body: str) -> str:
     lines = [line for line in body.replace(f"\n{BREAK}\n", f"{BREAK}\n").split("\n") if line]
     for number, is_title in _indented_headings(lines).items():
         text = lines[number].rstrip(BREAK)
+        if text.lstrip().startswith("("):
+            continue  # a note goes on, and must not be cut from its first half
         if is_title:
             title, bracket, note = text.strip().partition("(")
             marked_line = f"{HEADING_START}{title}{HEADING_END}{bracket}{note}"
@@ -39,7 +41,7 @@ def mark_headings(body: str) -> str:
 
 
 def _mark(match: re.Match[str]) -> str:
-    title = match[2].strip()
+    title = match[2].strip(f"| {SPACE}")
     if "|" in title:  # a row of a table
         return match[1] + title
     return f"{match[1]}{HEADING_START}{title}{HEADING_END}"
@@ -58,7 +60,12 @@ def _indented_headings(lines: list[str]) -> dict[int, bool]:
     if sure := {number for number, title in titles.items() if _NUMBERED.fullmatch(title)}:
         # A history numbers its 志 and then names it: 志第二十二, 地理七.
         sure |= {n + 1 for n in sure if _SUBTITLE.fullmatch(titles.get(n + 1, ""))}
-        doubtful = {n for n, indent in indents.items() if not paragraphs[indent]}
+        doubtful = {
+            number
+            for number, indent in indents.items()
+            if not paragraphs[indent]
+            and (SPACE not in titles.get(number, SPACE) or _NUMBERED.search(lines[number]))
+        }
         return {n: n in sure for n in sure | doubtful if n in sure or n - 1 not in sure}
 
     shaped = {

@@ -28,7 +28,7 @@ _FORMULA = re.compile(r"\[[^\[\]\n]*[(/][^\[\]\n]*\]")
 _HIDE, _SHOW = str.maketrans("()/", "\x0e\x0f\x10"), str.maketrans("\x0e\x0f\x10", "()/")
 _NOTE = re.compile(r"\(([^()]*)\)")
 _UNCLOSED = re.compile(r"\(([^()\n\x00-\x04]*)")
-_UNOPENED = re.compile(r"(?<![^\n\x00-\x04])([^()\n\x00-\x04]*)\)")
+_UNOPENED = re.compile(r"([^()\n\x00-\x04]*+)\)")
 
 
 def strip_tags(body: str) -> str:

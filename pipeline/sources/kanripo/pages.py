@@ -26,13 +26,16 @@ class PageText(NamedTuple):
 
 
 class Typesetter:
-    """Turns the pages of one file into plain text, carrying open notes and the 篇 across them."""
+    """Turns the pages of a book into plain text, carrying open notes and the 篇 across them."""
 
-    def __init__(self, entities: list[str], gaiji: Mapping[str, str]) -> None:
-        self._entities = iter(entities)
+    def __init__(self, gaiji: Mapping[str, str]) -> None:
+        self._entities: Iterator[str] = iter(())
         self._gaiji = gaiji
         self._in_note = False
         self.chapter: str | None = None
+
+    def start_file(self, entities: list[str]) -> None:
+        self._entities = iter(entities)
 
     def texts(self, page: str) -> Iterator[PageText]:
         # A note that crosses a cut gains a bracket on each side of it.
@@ -40,7 +43,7 @@ class Typesetter:
         parts = split(page, limit) if len(page) - page.count("\n") > limit else [page]
         for part in parts:
             joined = part.replace("\n", "").strip(SPACE)
-            if self._in_note or NOTE_START in joined or HEADING_START in joined or GLYPH in joined:
+            if self._in_note or _SIGN.search(joined):
                 if (resolved := self._resolve(joined)).text:
                     yield resolved
             elif joined:
@@ -54,7 +57,7 @@ class Typesetter:
 
         text, *rest = _SIGN.split(marked)
         chapters, notes, glyphs = {0: self.chapter}, [], []
-        note_start = heading_start = 0
+        note_start, heading_start = 0, None
         for sign, following in zip(rest[::2], rest[1::2], strict=True):
             if sign == NOTE_START:
                 note_start = len(text)
@@ -68,7 +71,8 @@ class Typesetter:
             elif sign == HEADING_START:
                 text += SPACE * bool(text and following and text[-1] != SPACE)
                 heading_start = len(text)
-            else:
+                self.chapter = chapters[heading_start] = None  # until the title is whole
+            elif heading_start is not None:
                 self.chapter = _NOT_TITLE.sub("", text[heading_start:]) or None
                 chapters[heading_start] = self.chapter
                 text += SPACE * bool(self.chapter and following)

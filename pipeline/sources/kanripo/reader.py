@@ -61,60 +61,67 @@ def _divided(
 
 class _BookReader:
     def __init__(self, book: Book, gaiji: Mapping[str, str], ids: _Ids) -> None:
-        self._book_id = book.id
-        self._title = book.title
+        self._book = book
         self._ids = ids
-        self._gaiji = gaiji
+        self._typesetter = Typesetter(gaiji)
         self._last_tag: PageTag | None = None
+        self._last_division: Division | None = None
 
     def read(self, file: TextFile, *, front: bool, last: bool) -> Iterator[Piece]:
-        typesetter = Typesetter(file.entities, self._gaiji)
-        opening_tag = self._opening_tag(file)
-        name = f"{self._book_id}/{file.path.name}"
         if not (title := file.title):
-            title = self._title
+            title = self._book.title
             log.warning("%s has no #+TITLE header; it is read as part of %s.", file.path, title)
-        for division, pages in groupby(_divided(file, title, front, last), lambda page: page[1]):
-            last_tag = None
-            for stretch, _ in pages:
-                tag = stretch.tag or opening_tag
-                # What is lost in a gap may be half a sentence, or the heading of another 篇.
-                if not (continues := bool(last_tag and not tag.skips_from(last_tag))):
-                    typesetter.chapter = None
-                last_tag = tag
-                for page in typesetter.texts(stretch.text):
-                    piece_id = self._ids.new(tag, self._book_id)
-                    locator = Locator(
-                        piece_id=piece_id,
-                        book=self._book_id,
-                        edition=tag.edition,
-                        work=division.work if division.work != title else None,
-                        part=division.part,
-                        division=division.name,
-                        # The headings of a table of contents are not where its words stand.
-                        chapters=page.chapters if division.part == "text" else [(0, None)],
-                        pagination=tag.pagination,
-                        page=None if division.is_misfiled else tag.page,
-                        notes=page.notes,
-                        glyphs=page.glyphs,
-                        file=name,
-                        line=stretch.line,
-                        continues=continues,
-                    )
-                    continues = True
-                    yield Piece(
-                        Fragment(piece_id=piece_id, source_file=title, original_text=page.text),
-                        locator,
-                    )
+        opening_tag = self._opening_tag(file)
+        if opening_tag is not self._last_tag:
+            self._last_division = None
+        self._typesetter.start_file(file.entities)
+        name = f"{self._book.id}/{file.path.name}"
+        for stretch, division in _divided(file, title, front, last):
+            tag = stretch.tag or opening_tag
+            continues = self._runs_on(tag, division)
+            for page in self._typesetter.texts(stretch.text):
+                piece_id = self._ids.new(tag, self._book.id)
+                locator = Locator(
+                    piece_id=piece_id,
+                    book=self._book.id,
+                    edition=tag.edition,
+                    work=division.work if division.work != title else None,
+                    part=division.part,
+                    division=division.name,
+                    # The headings of a table of contents are not where its words stand.
+                    chapters=page.chapters if division.part == "text" else [(0, None)],
+                    pagination=tag.pagination,
+                    page=None if division.is_misfiled else tag.page,
+                    notes=page.notes,
+                    glyphs=page.glyphs,
+                    file=name,
+                    line=stretch.line,
+                    continues=continues,
+                )
+                continues = True
+                fragment = Fragment(piece_id=piece_id, source_file=title, original_text=page.text)
+                yield Piece(fragment, locator)
         self._last_tag = file.stretches[-1].tag or opening_tag
+
+    def _runs_on(self, tag: PageTag, division: Division) -> bool:
+        """What is lost in a gap may be half a sentence, or the heading of another 篇."""
+        runs_on = bool(
+            division == self._last_division
+            and self._last_tag
+            and not tag.skips_from(self._last_tag)
+        )
+        if not runs_on:
+            self._typesetter.chapter = None
+        self._last_tag, self._last_division = tag, division
+        return runs_on
 
     def _opening_tag(self, file: TextFile) -> PageTag:
         """Find a tag for text that stands before the first one in a file."""
-        number = file.path.stem.removeprefix(self._book_id).lstrip("_")
+        number = file.path.stem.removeprefix(self._book.id).lstrip("_").replace("_", "-")
         first = next((stretch.tag for stretch in file.stretches if stretch.tag), None)
-        # A page runs on from the last file only where the files do not start new leaves.
+        # Some books are cut into files by the 卷 of another edition, in the middle of a page.
         if self._last_tag and file.header("LASTPB") and not (first and first.volume == number):
             return self._last_tag
         known = first or self._last_tag
         edition = known.edition if known else file.header("BASEEDITION")
-        return PageTag.parse(f"pb:{self._book_id}_{edition}_{number.replace('_', '-')}-0")
+        return PageTag.parse(f"pb:{self._book.id}_{edition}_{number}-0")
