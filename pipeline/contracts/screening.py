@@ -1,19 +1,20 @@
 """Stage 2: fragments, verdicts and the records made of them."""
 
+import unicodedata
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
 from pipeline.contracts.base import Line, Model, Text
 
 Level = Annotated[
     Literal["HIGH", "MEDIUM", "LOW"],
-    BeforeValidator(lambda level: level.strip().upper() if isinstance(level, str) else level),
+    BeforeValidator(lambda level: unicodedata.normalize("NFKC", str(level)).strip().upper()),
 ]
 
 
 class Fragment(Model):
-    piece_id: str
+    piece_id: Annotated[str, StringConstraints(strip_whitespace=True)]
     source_file: str
     # A `|` block typed by hand ends in a line break, and may be wrapped.
     original_text: Annotated[str, AfterValidator(lambda text: text.replace("\n", ""))]

@@ -20,10 +20,11 @@ _BLOCK_FIELDS = {"original_text"}
 _RETYPINGS: list[tuple[re.Pattern[str], Any]] = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in (
+        (r"\A\s*```\w*$|^```\s*\Z", ""),  # pasted from a manual or a chat
         (r"^[ \t\u3000\xa0]+", lambda m: re.sub("[\t\u3000]", "  ", m[0]).replace("\xa0", " ")),
         (r"^( *)[-－][ \u3000]*(?=[A-Za-z{]|[^\x00-\x7f])", r"\1- "),
         (
-            r"^( *(?:- )?(?:[A-Za-z][A-Za-z0-9_]*|[^\s:：#\"'{\[][^\n:：#]*\.[A-Za-z]+)) *(?:：|:(?!//))[ \u3000]*",
+            r"^( *(?:- )?(?:[A-Za-z][A-Za-z0-9_]*|[^\s:：#\"'{\[][^\n:：#]*\.[A-Za-z]+)) *(?:：|:(?!//))[ \xa0\u3000]*",
             r"\1: ",
         ),
         (r"\{.*\}", lambda m: re.sub(r"(?:(\{)|[,，]) *([a-z_]+)：", _flow_name, m[0])),
@@ -73,7 +74,7 @@ def parse_yaml(text: str, file: Path, first_line: int = 1) -> object:
         mark = getattr(error, "problem_mark", None)
         raise KaojuError(
             f"this is not valid YAML: {getattr(error, 'problem', None) or error}",
-            "check the indentation, and put a value that holds ': ' or '#' in quotation marks.",
+            "indent with spaces only, and put a value that holds ': ' or '#' in quotation marks.",
             file,
             mark.line + first_line if mark else None,
         ) from None

@@ -18,7 +18,7 @@ DIVISION = re.compile(
 )
 _SENTENCE_END = re.compile(r"""[。！？…：.!?:][」』”’）)"']*$""")
 _INVISIBLE = re.compile("[\u00ad\u200b\ufeff]")
-_BLANKS = re.compile("[ \xa0\u3000]{2,}")
+_BLANKS = re.compile("[ \u3000]{2,}")
 
 
 class Paragraph(NamedTuple):
@@ -37,7 +37,9 @@ class Document:
 
 
 def tidy(text: str) -> str:
-    return _BLANKS.sub(lambda blanks: blanks[0][0], one_line(_INVISIBLE.sub("", text)))
+    return _BLANKS.sub(
+        lambda blanks: blanks[0][0], one_line(_INVISIBLE.sub("", text).replace("\xa0", " "))
+    )
 
 
 def join(left: str, right: str, between_han: str = "") -> str:
