@@ -149,3 +149,13 @@ def task_checklist() -> Tasks:
         settings=["model_names"],
         targets=[files.CHECKLIST],
     )
+
+
+def task_provenance() -> Tasks:
+    """Record what every file was made from."""
+    return graph.step(
+        "provenance.gather",
+        inputs=[graph.receipts_so_far()],
+        settings=["source_commits", "tools"],
+        targets=[files.PROVENANCE],
+    )

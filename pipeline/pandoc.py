@@ -17,11 +17,11 @@ class PandocError(Exception):
 def convert(
     source: bytes, reader: str, writer: str, options: Sequence[str], timeout: float | None = None
 ) -> bytes:
-    # Left alone, pypandoc takes the newest pandoc on the machine, and the bytes would vary.
-    os.environ.setdefault("PYPANDOC_PANDOC", str(Path(pypandoc.__file__).parent / "files/pandoc"))
+    # Not pypandoc's own choice, which is the newest pandoc on the machine: the bytes would vary.
+    program = os.environ.get("PYPANDOC_PANDOC") or Path(pypandoc.__file__).parent / "files/pandoc"
     no_user_files = f"--data-dir={Path(__file__).parent}"
+    command = [str(program), "-f", reader, "-t", writer, "-o", "-", no_user_files]
     try:
-        command = [pypandoc.get_pandoc_path(), "-f", reader, "-t", writer, "-o", "-", no_user_files]
         done = subprocess.run(
             [*command, *options], input=source, capture_output=True, timeout=timeout, check=False
         )

@@ -1,4 +1,4 @@
-"""The Chinese wording that readers see, kept in `templates/` and out of the code."""
+"""The wording that people read, kept in `templates/` and out of the code."""
 
 from functools import cache
 

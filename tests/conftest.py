@@ -45,6 +45,14 @@ def online(workspace, provider):
     return workspace
 
 
+@pytest.fixture
+def paid(online, provider):
+    """The demo, built through the test double, with the count of requests back at nought."""
+    online.ok("build")
+    provider.take_counts()
+    return online
+
+
 @pytest.fixture(scope="session")
 def kanripo():
     if not (SHARED / "kanripo").is_dir():

@@ -1,15 +1,8 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.workspace import DOCX, PROJECT
-
-
-def doit(*arguments):
-    command = [sys.executable, "-m", "doit", *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+from tests.workspace import DOCX, PROJECT, doit
 
 
 def test_plain_doit_builds_a_workspace_and_then_has_nothing_to_do(workspace):

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 import zipfile
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ CORPUS = "outputs/demo/2_final_corpus.yaml"
 OUTLINE = "outputs/demo/3_outline_matrix.yaml"
 DRAFT = "outputs/demo/4_first_draft.md"
 DOCX = "outputs/demo/5_final_manuscript.docx"
+RAIN = "data/sample/KR1e0122/KR1e0122_016.txt"
+RAIN_PIECE = "pb:KR1e0122_DEMO_016-1a"
 CHECKLIST = "outputs/demo/5_revision_checklist.md"
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -93,6 +96,12 @@ class Workspace:
     def configure(self, **settings):
         self.save(PROJECT, self.load(PROJECT) | settings)
 
+    def append(self, name, text):
+        self.write(name, self.read(name) + text)
+
+    def json(self, *arguments):
+        return json.loads(self.kaoju(*arguments, "--json").out)
+
     def forget_everything(self):
         for folder in ("outputs", "cache"):
             shutil.rmtree(folder)
@@ -100,6 +109,13 @@ class Workspace:
     def snapshot(self, folder="outputs"):
         files = (file for file in Path(folder).rglob("*") if file.is_file())
         return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def spawn(*arguments, before="", **options):
+    """Start `kaoju` in a process of its own."""
+    code = f"{before}\nfrom pipeline.cli import main; main()"
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.Popen([sys.executable, "-c", code, *arguments], **streams | options)
 
 
 def docx_paragraphs(path, part="document"):
@@ -120,6 +136,11 @@ def docx_text(path):
 
 def footnotes(path):
     return [text.strip() for _, text in docx_paragraphs(path, "footnotes") if text]
+
+
+def doit(*arguments):
+    command = [sys.executable, "-m", "doit", *arguments]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
 
 
 def subsections(outline):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from doit import get_var
+from doit import Globals, get_var
 from doit.exceptions import InvalidCommand, TaskFailed
 
 from pipeline.build import workspace
@@ -14,7 +14,9 @@ from pipeline.build.project import Project, Setting
 from pipeline.build.reporter import Reporter
 from pipeline.build.state import ContentChecker
 from pipeline.build.step import Input, Job, Step
-from pipeline.contracts.artifacts import Artifact
+from pipeline.build.terminal import INTERRUPTED
+from pipeline.contracts.artifacts import Artifact, Joined
+from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError, from_os_error
 
@@ -23,9 +25,13 @@ Tasks = Iterator[dict[str, Any]]
 
 class Graph:
     def __init__(self) -> None:
-        self._fingerprints = Fingerprints(workspace.CACHE / "fingerprints.json")
-        self._checker = ContentChecker(self._fingerprints.of)
-        self._reporter = Reporter(on_finish=self._fingerprints.save)
+        self.only: str | None = get_var("project")
+        self.frozen = False
+        """Whether the cache alone may answer."""
+        self.fingerprints = Fingerprints(workspace.FINGERPRINTS)
+        self._checker = ContentChecker(self.fingerprints.of)
+        self._reporter = Reporter(on_finish=self.fingerprints.save)
+        self._steps: dict[str, Step] = {}
 
     def doit_config(self) -> dict[str, Any]:
         return {
@@ -47,54 +53,63 @@ class Graph:
         roles: Sequence[Role] = (),
         prompts: Sequence[str] = (),
     ) -> Tasks:
-        step = Step(stage, targets, inputs, settings, roles, prompts)
-        for project in self._projects:
-            yield self._task(Job(step, project, Guard(project, self._fingerprints)))
+        step = self._steps[stage] = Step(stage, targets, inputs, settings, roles, prompts)
+        for project, guard in self._projects:
+            yield self._task(Job(step, project, guard))
+
+    def receipts_so_far(self) -> Joined[Receipt]:
+        """The receipts of the steps above this one in `dodo.py`."""
+        return Joined([step.receipt for step in self._steps.values() if step.leaves_receipt])
 
     @cached_property
-    def _projects(self) -> list[Project]:
+    def _projects(self) -> list[tuple[Project, Guard]]:
         try:
-            return [Project(name) for name in workspace.project_names(get_var("project"))]
+            projects = map(Project, workspace.project_names(self.only))
         except KaojuError as error:
             raise InvalidCommand(str(error)) from None
+        return [(project, Guard(project, self.fingerprints)) for project in projects]
 
     def _task(self, job: Job) -> dict[str, Any]:
-        project = job.project
         task = {
-            "name": project.name,
-            "targets": [project.path(target).as_posix() for target in job.step.targets],
+            "name": job.project.name,
+            "targets": [job.project.path(output).as_posix() for output in job.step.outputs],
             "clean": [(_clean, [job])],
             "io": {"capture": False},
+            "meta": {"job": job},
         }
         try:
-            files, signature = [file.as_posix() for file in job.files], job.signature
+            file_dep, signature = job.file_dep, job.signature
         except (KaojuError, OSError) as error:
             # Bad settings fail the project's tasks, not the listing or the other projects.
             failure = _failure(error)
             return task | {"actions": [lambda: failure], "uptodate": [False]}
 
         def unchanged(task: object, values: dict[str, str]) -> bool:
-            return values == signature and all(map(job.guard.is_intact, job.step.targets))
+            return values == signature and not job.disturbances
 
         return task | {
-            "actions": [lambda: self._run(job, files)],
-            "file_dep": files,
+            "actions": [(self._run, [job])],
+            "file_dep": file_dep,
             "uptodate": [unchanged],
         }
 
-    def _run(self, job: Job, files: list[str]) -> object:
+    def _run(self, job: Job, task: object) -> object:
         """Return what doit should remember of the job, or its failure."""
         if self._reporter.has_stopped(job.project.name):
             return TaskFailed("an earlier task failed", report=False)
         try:
-            self._checker.task_starts(files)
+            from pipeline.build.performing import Performance
+
+            # Were the job killed half done, its last record would vouch for the wrong targets.
+            Globals.dep_manager.remove_success(task)
+            self._checker.task_starts(job.file_dep)
             with self._reporter.watching(job.project.name) as observer:
-                job.run(observer)
+                Performance(job, self.fingerprints, observer, self.frozen).run()
         except (KaojuError, OSError) as error:
             return _failure(error)
         except KeyboardInterrupt:
             self._reporter.interrupted = True
-            return _failure(KaojuError("interrupted", "run again to go on. Finished work is kept."))
+            return TaskFailed(INTERRUPTED)
         return job.signature
 
 

@@ -1,13 +1,45 @@
 """Hash the code behind a stage, so that an upgrade rebuilds what it could change."""
 
 import hashlib
+import os
 import re
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
+_TOOLS = (
+    "kaoju",
+    "pypandoc-binary",
+    "python-docx",
+    "lxml",
+    "PyYAML",
+    "Jinja2",
+    "OpenCC",
+    "pypdfium2",
+)
 _IMPORT = re.compile(r"^ *from pipeline\.?([\w.]*) import ([\w, ]*)", re.MULTILINE)
 _DATA = re.compile(r"""Phrasebook\("(\w+)"\)|"([\w.]+\.txt|styles)\"""")
+
+
+@cache
+def tool_versions() -> dict[str, str]:
+    """The distributions that shape the bytes of an output."""
+    versions = {name: version(name) for name in _TOOLS}
+    if override := os.environ.get("PYPANDOC_PANDOC"):
+        versions["pandoc of PYPANDOC_PANDOC"] = _version_of(override)
+    return versions
+
+
+def _version_of(program: str) -> str:
+    import subprocess
+
+    return (
+        subprocess.run([program, "--version"], capture_output=True, check=False)
+        .stdout.decode()
+        .partition("\n")[0]
+        .strip()
+    )
 
 
 def logic_digest(module: str) -> str:

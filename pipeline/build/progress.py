@@ -13,9 +13,9 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from pipeline.build.workspace import LEDGER
+from pipeline.build import ledger
 from pipeline.contracts.settings import Role
-from pipeline.llm.usage import Usage, append_to_ledger
+from pipeline.llm.usage import Usage
 
 
 class ProgressBars:
@@ -58,4 +58,4 @@ class ProgressBars:
         self._spent.append(usage)
         self._tokens[usage.role] += usage.prompt_tokens + usage.completion_tokens
         self._progress.update(self._bars[usage.role], tokens=self._tokens[usage.role])
-        append_to_ledger(LEDGER, self._project, usage)
+        ledger.record(self._project, usage)

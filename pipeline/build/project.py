@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from pipeline.build.logic import tool_versions
 from pipeline.build.settings import read_cast, read_environment
 from pipeline.build.workspace import OUTPUTS, PROJECTS
 from pipeline.contracts.artifacts import Artifact
@@ -15,9 +16,19 @@ from pipeline.errors import KaojuError
 from pipeline.sources.documents.folder import SourceFolder
 from pipeline.sources.kanripo.scope import Selection, select
 
-Setting = Literal["idea", "themes", "style", "books", "selection", "sources", "model_names"]
+Setting = Literal[
+    "idea",
+    "themes",
+    "style",
+    "books",
+    "selection",
+    "sources",
+    "model_names",
+    "source_commits",
+    "tools",
+]
 
-_PAPER_ROLES: tuple[Role, ...] = ("planner", "llm1", "llm2", "llm3", "writer", "editor")
+PAPER_ROLES: tuple[Role, ...] = ("planner", "llm1", "llm2", "llm3", "writer", "editor")
 
 
 @dataclass(frozen=True)
@@ -71,7 +82,15 @@ class Project:
     @property
     def model_names(self) -> dict[str, str | None]:
         """The model in each role; None for the offline provider."""
-        return {r: None if self.cast[r].offline else self.cast[r].model for r in _PAPER_ROLES}
+        return {r: None if self.cast[r].offline else self.cast[r].model for r in PAPER_ROLES}
+
+    @property
+    def source_commits(self) -> dict[str, str | None]:
+        return self.selection.commits
+
+    @property
+    def tools(self) -> dict[str, str]:
+        return tool_versions()
 
     def setting(self, name: Setting) -> object:
         return getattr(self.settings if name in ProjectFile.model_fields else self, name)

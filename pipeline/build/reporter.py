@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from doit.exceptions import UnmetDependency
+from doit.exceptions import InvalidCommand, UnmetDependency
 from doit.reporter import ConsoleReporter
 
 from pipeline.build import workspace
 from pipeline.build.terminal import prepare_terminal
 from pipeline.contracts.artifacts import CHECKLIST, MANUSCRIPT
+from pipeline.errors import from_os_error
 
 if TYPE_CHECKING:
     from pipeline.llm.usage import Observer, Usage
@@ -46,7 +47,10 @@ class Reporter(ConsoleReporter):
 
     def initialize(self, tasks: object, selected_tasks: object) -> None:
         """Take the workspace's lock. This is the one call that doit makes just before a run."""
-        self._held.enter_context(workspace.locked())
+        try:
+            self._held.enter_context(workspace.locked())
+        except OSError as error:
+            raise InvalidCommand(str(from_os_error(error))) from None
 
     def execute_task(self, task: Any) -> None:
         if not self.has_stopped(_project(task)):
@@ -57,7 +61,9 @@ class Reporter(ConsoleReporter):
             self._made.setdefault(_project(task), []).extend(task.targets)
 
     def add_failure(self, task: Any, fail: Any) -> None:
-        if not (isinstance(fail, UnmetDependency) or self.has_stopped(_project(task))):
+        if fail.report and not (
+            isinstance(fail, UnmetDependency) or _project(task) in self._failed
+        ):
             self._failed.add(_project(task))
             log.error("%s failed.\n%s", task.name, fail.get_msg().strip())
 
@@ -80,8 +86,8 @@ def _project(task: Any) -> str:
 
 
 def _summary(project: str, files: list[str]) -> str:
-    if files[-1].endswith(CHECKLIST.name):
-        folder = (workspace.OUTPUTS / project).as_posix()
-        return f"Built {folder}/{MANUSCRIPT.name}\nRead {files[-1]} before you rely on it.\n"
-    shown = [file for file in files if "/_processed_data/" not in file] or files
+    folder = (workspace.OUTPUTS / project).as_posix()
+    if f"{folder}/{CHECKLIST.name}" in files:
+        return f"Built {folder}/{MANUSCRIPT.name}\nRead {CHECKLIST.name} before you rely on it.\n"
+    shown = [file for file in files if "/_processed_data/" not in file] or files[:1]
     return f"Built {shown[-1]}\n"

@@ -1,15 +1,33 @@
-"""Run the shipped task graph, as plain `doit` would."""
+"""Run the shipped task graph, as plain `doit` would, or look into it."""
+
+from typing import Any
 
 from doit.cmd_base import ModuleTaskLoader
 from doit.doit_cmd import DoitMain
 
 from pipeline.build import workspace
 from pipeline.build.shipped import load_dodo
+from pipeline.build.step import Job
 
 
-def run_build(name: str | None, until: str | None) -> int:
+def run_build(name: str | None, until: str | None = None, frozen: bool = False) -> int:
     """Return doit's exit status."""
-    names = workspace.project_names(name)
+    dodo = _graph_of(name)
+    dodo["graph"].frozen = frozen
     tasks = ["fragments", "documents"] if until == "fragments" else [until] if until else []
-    arguments = ["run", *[f"project={names[0]}"] * (name is not None), *tasks]
-    return int(DoitMain(ModuleTaskLoader(load_dodo()), config_filenames=()).run(arguments))
+    return int(DoitMain(ModuleTaskLoader(dodo), config_filenames=()).run(["run", *tasks]))
+
+
+def jobs_of(name: str) -> dict[str, Job]:
+    """Return a project's jobs by the names of their tasks, in the order of `dodo.py`."""
+    creators = {key: value for key, value in _graph_of(name).items() if key.startswith("task_")}
+    return {
+        key.removeprefix("task_"): next(make())["meta"]["job"] for key, make in creators.items()
+    }
+
+
+def _graph_of(name: str | None) -> dict[str, Any]:
+    workspace.project_names(name)  # to fail with an error of ours, before doit makes it its own
+    dodo = load_dodo()
+    dodo["graph"].only = name
+    return dodo

@@ -24,8 +24,10 @@ globals().update(load_dodo())
 _GITIGNORE = ".env\ncache/\noutputs/\n__pycache__/\n"
 
 
-def make_workspace(folder: Path) -> None:
-    shipped = [*(SHIPPED / "data/sample").rglob("*"), SHIPPED / Project("demo").file]
+def make_workspace(folder: Path, demo: bool = True) -> None:
+    shipped = (
+        [*(SHIPPED / "data/sample").rglob("*"), SHIPPED / Project("demo").file] if demo else []
+    )
     files = {file.relative_to(SHIPPED): file.read_bytes() for file in shipped if file.is_file()}
     files |= {Path("dodo.py"): _DODO.encode(), Path(".gitignore"): _GITIGNORE.encode()}
     for name, content in files.items():

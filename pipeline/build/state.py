@@ -1,6 +1,5 @@
 """doit's memory of what is built: saved after each task, and judged by content alone."""
 
-import json
 import logging
 import os
 import shutil
@@ -12,6 +11,7 @@ from urllib.parse import quote
 from doit.dependency import FileChangedChecker
 
 from pipeline.contracts.files import write_bytes
+from pipeline.contracts.sealing import DamagedError, seal, unseal
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ class TaskRecords:
             if not (record.get("_values_:") or record.get("ignore:")):
                 continue  # a group of tasks, with nothing to remember
             try:
-                write_bytes(self._path(task_id), json.dumps(record).encode())
+                write_bytes(self._path(task_id), seal(record))
             except OSError as error:
                 log.warning(
                     "%s could not be recorded as done (%s); it will run again.", task_id, error
@@ -70,10 +70,10 @@ class TaskRecords:
     @staticmethod
     def _load(path: Path) -> dict[str, Any]:
         try:
-            record: dict[str, Any] = {**json.loads(path.read_bytes())}
+            record: dict[str, Any] = unseal(path.read_bytes())
         except FileNotFoundError:
             return {}
-        except (TypeError, ValueError):
+        except DamagedError:
             log.warning("%s is damaged; its task will run again from the stored replies.", path)
             return {}
         return record

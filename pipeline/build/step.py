@@ -1,31 +1,21 @@
-"""A step of `dodo.py`, and the job of running it for one project."""
+"""A step of `dodo.py`, and what it depends on in one project."""
 
-import importlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from inspect import iscoroutinefunction
-from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from pydantic_core import to_jsonable_python
 
 from pipeline.build import workspace
 from pipeline.build.guard import Guard
-from pipeline.build.logic import logic_digest
+from pipeline.build.logic import logic_digest, tool_versions
 from pipeline.build.project import Project, Setting
-from pipeline.build.settings import read_environment
-from pipeline.contracts.artifacts import Artifact, Chained, Joined
-from pipeline.contracts.files import replacing
+from pipeline.contracts.artifacts import Artifact, Joined, receipt_of
+from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
-from pipeline.errors import KaojuError
-
-if TYPE_CHECKING:
-    from pipeline.llm.usage import Observer
-
 
 Input = Artifact[Any] | Joined[Any]
 
@@ -35,7 +25,7 @@ class FileSet(Protocol):
     """A setting that stands for files, which count by their content."""
 
     @property
-    def files(self) -> list[Path]: ...
+    def files(self) -> dict[str, Path]: ...
 
 
 @dataclass(frozen=True)
@@ -47,6 +37,23 @@ class Step:
     settings: Sequence[Setting] = ()
     roles: Sequence[Role] = ()
     prompts: Sequence[str] = ()
+
+    @cached_property
+    def receipt(self) -> Artifact[Iterable[Receipt]]:
+        return receipt_of(self.stage)
+
+    @property
+    def leaves_receipt(self) -> bool:
+        """The step that gathers the receipts needs none."""
+        return "tools" not in self.settings
+
+    @property
+    def outputs(self) -> list[Artifact[Any]]:
+        return [*self.targets, *[self.receipt] * self.leaves_receipt]
+
+    @property
+    def artifacts_read(self) -> list[Artifact[Any]]:
+        return [a for i in self.inputs for a in (i.parts if isinstance(i, Joined) else [i])]
 
 
 @dataclass(frozen=True)
@@ -60,86 +67,39 @@ class Job:
         return {name: self.project.setting(name) for name in self.step.settings}
 
     @property
-    def files(self) -> list[Path]:
-        """Every file that the job reads."""
-        inputs = (i.parts if isinstance(i, Joined) else [i] for i in self.step.inputs)
-        file_sets = [value for value in self.settings.values() if isinstance(value, FileSet)]
-        return [
-            *(self.project.path(artifact) for parts in inputs for artifact in parts),
-            *(file for file_set in file_sets for file in file_set.files),
-            *workspace.prompts_used(self.step.prompts),
-        ]
+    def plain_settings(self) -> dict[str, Any]:
+        plain = {n: value for n, value in self.settings.items() if not isinstance(value, FileSet)}
+        return dict(to_jsonable_python(plain, exclude_none=True))
+
+    @cached_property
+    def inputs(self) -> dict[str, Path]:
+        """The outputs and sources that the job reads, by names that hold in any folder."""
+        inputs = {a.name: self.project.path(a) for a in self.step.artifacts_read}
+        for value in self.settings.values():
+            inputs |= value.files if isinstance(value, FileSet) else {}
+        return inputs
+
+    @cached_property
+    def prompts(self) -> list[Path]:
+        return workspace.prompts_used(self.step.prompts)
+
+    @cached_property
+    def file_dep(self) -> list[str]:
+        return [file.as_posix() for file in (*self.inputs.values(), *self.prompts)]
 
     @cached_property
     def signature(self) -> dict[str, str]:
         """All else that its targets depend on, under names that a user would know."""
+        values = {f"the setting {name}": value for name, value in self.plain_settings.items()}
         module, _, _ = self.step.stage.partition(".")
-        values = {f"setting {n}": v for n, v in self.settings.items() if not isinstance(v, FileSet)}
-        values["code"] = logic_digest(f"stages.{module}")
+        code = [f"stages.{module}", "contracts.artifacts", *["llm.door"] * bool(self.step.roles)]
+        values["Kaoju's code for this step"] = [logic_digest(name) for name in code]
+        values["the version of a tool"] = tool_versions()
         for role in self.step.roles:
             settings = self.project.cast[role]
-            values[f"model {role}"] = [settings.identity, settings.context]
-            values["code of the providers"] = logic_digest("llm.door")
-        return {name: json.dumps(to_jsonable_python(value)) for name, value in values.items()}
+            values[f"the model of {role}"] = [settings.identity, settings.context]
+        return {name: json.dumps(value, sort_keys=True) for name, value in values.items()}
 
-    def run(self, observer: "Observer") -> None:
-        for target in self.step.targets:
-            self.guard.keep_changes(target)
-        module, _, name = self.step.stage.partition(".")
-        stage = getattr(importlib.import_module(f"pipeline.stages.{module}"), name)
-        inputs = [self._read(source) for source in self.step.inputs]
-        with self._naming_files():
-            if iscoroutinefunction(stage):
-                import asyncio
-
-                asyncio.run(self._run_with_models(stage, inputs, observer))
-            else:
-                self._write(stage(*inputs, **self.settings))
-
-    async def _run_with_models(
-        self, stage: Any, inputs: list[object], observer: "Observer"
-    ) -> None:
-        from pipeline.llm.door import Door
-        from pipeline.llm.prompts import Prompts
-
-        cast = {role: self.project.cast[role] for role in self.step.roles}
-        prompts = Prompts(workspace.prompt_files())
-        async with Door(cast, read_environment(), prompts, workspace.REPLIES, observer) as models:
-            self._write(await stage(*inputs, **self.settings, models=models))
-
-    def _read(self, source: Input) -> Any:
-        if isinstance(source, Joined):
-            return Chained([self._read(part) for part in source.parts])
-        return source.read(self.project.path(source))
-
-    def _write(self, result: Any) -> None:
-        """Make every target in full before any is replaced."""
-        targets = self.step.targets
-        values = result if len(targets) > 1 else [result]
-        made = [path.with_name(f".{path.name}.new") for path in map(self.project.path, targets)]
-        try:
-            _write_together(made, [t.encode(v) for t, v in zip(targets, values, strict=True)])
-            for target, file in zip(targets, made, strict=True):
-                self.guard.commit(target, file)
-        finally:
-            for file in made:
-                file.unlink(missing_ok=True)
-
-    @contextmanager
-    def _naming_files(self) -> Iterator[None]:
-        """A stage knows a file only by its contract name; give the user its path."""
-        try:
-            yield
-        except KaojuError as error:
-            if isinstance(error.file, str):
-                error.file = self.project.outputs / error.file
-            raise
-
-
-def _write_together(paths: Sequence[Path], streams: Sequence[Iterable[bytes]]) -> None:
-    """Take from the streams in turn, since they may be fed by one pass over the books."""
-    with ExitStack() as stack:
-        files = [stack.enter_context(replacing(path)) for path in paths]
-        for chunks in zip_longest(*streams, fillvalue=b""):
-            for file, chunk in zip(files, chunks, strict=True):
-                file.write(chunk)
+    @property
+    def disturbances(self) -> list[str]:
+        return [found for output in self.step.outputs if (found := self.guard.disturbance(output))]

@@ -23,6 +23,9 @@ CACHE = Path("cache")
 REPLIES = CACHE / "replies"
 LEDGER = CACHE / "ledger.jsonl"
 STATE = CACHE / "state"
+OBJECTS = CACHE / "objects"
+HISTORY = CACHE / "history"
+FINGERPRINTS = CACHE / "fingerprints.json"
 LOCK = CACHE / "build.lock"
 
 _NAME = re.compile(r"\w(?:[\w .·（）()-]{0,78}[\w）)])?")
@@ -98,3 +101,16 @@ def locked() -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_locked() -> bool:
+    """Whether a build is running."""
+    from filelock import FileLock, Timeout
+
+    if not LOCK.exists():
+        return False
+    try:
+        with FileLock(LOCK, timeout=0):
+            return False
+    except Timeout:
+        return True

@@ -26,6 +26,9 @@ def build(
     until: Annotated[
         Until | None, typer.Option(case_sensitive=False, help="Stop after this.")
     ] = None,
+    frozen: Annotated[
+        bool, typer.Option("--frozen", help="Use stored replies only, and ask no model.")
+    ] = False,
 ) -> None:
     """Build what is stale."""
-    raise typer.Exit(run_build(name, until))
+    raise typer.Exit(run_build(name, until, frozen))

@@ -1,4 +1,4 @@
-"""Options that several commands share, and how a report is printed for `--json`."""
+"""Options that several commands share, and how a result is printed."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,8 @@ import typer
 from pydantic_core import to_jsonable_python
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+Name = Annotated[str, typer.Argument(help="The project.")]
+Output = Annotated[Path, typer.Argument(help="Such as outputs/demo/4_first_draft.md.")]
 Corpus = Annotated[Path, typer.Option(metavar="DIR", help="The folder of the books.")]
 Scope = Annotated[
     list[str] | None,
@@ -18,3 +20,13 @@ Scope = Annotated[
 def print_json(report: object) -> None:
     """Always as UTF-8, whatever the console's encoding."""
     typer.echo(json.dumps(to_jsonable_python(report), ensure_ascii=False, indent=2).encode())
+
+
+def report(macro: str, result: object, as_json: bool, **options: object) -> None:
+    """Print a result as JSON, or through its macro in `templates/terminal.j2`."""
+    if as_json:
+        print_json(result)
+    else:
+        from pipeline.templating import Phrasebook
+
+        typer.echo(Phrasebook("terminal")(macro, result=result, **options))

@@ -1,7 +1,9 @@
 """Every file under `outputs/NAME/`: its name, its model and its format."""
 
 import json
+import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -17,6 +19,7 @@ from pipeline.contracts.files import read_text
 from pipeline.contracts.manuscript import Polished
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Proposal, Theme
+from pipeline.contracts.provenance import Provenance, Receipt
 from pipeline.contracts.screening import Dispute, Fragment, Record
 from pipeline.contracts.sources import Book, Locator
 from pipeline.contracts.yaml_text import dump_yaml, parse_typed_yaml, parse_yaml
@@ -27,6 +30,8 @@ M = TypeVar("M", bound=Model)
 
 MAX_ARTIFACT_BYTES = 512 * 2**20
 
+_REBUILD = "run 'kaoju build', which makes the file anew."
+
 
 @dataclass(frozen=True)
 class Artifact(Generic[T]):
@@ -35,8 +40,10 @@ class Artifact(Generic[T]):
     encode: Callable[[T], Iterable[bytes]]
     editable: bool = False
     """Whether a person's edit of the file is an input of the build."""
+    bulky: bool = False
+    """Whether the store of versions keeps only its hash."""
     disposable: bool = False
-    """Whether `doit clean` drops it: it is bulky, and made again without a model."""
+    """Whether `doit clean` drops it, and a package leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +59,7 @@ class Lines(Generic[M]):
                 try:
                     yield self.shape.model_validate_json(line)
                 except ValidationError as error:
-                    remedy = "delete the file and run again; it will be rebuilt."
-                    raise KaojuError(describe(error), remedy, self.path, number) from None
+                    raise KaojuError(describe(error), _REBUILD, self.path, number) from None
 
 
 @dataclass(frozen=True)
@@ -71,11 +77,11 @@ class Chained(Generic[M]):
         return chain.from_iterable(self.streams)
 
 
-def _jsonl(name: str, shape: type[M], disposable: bool = False) -> Artifact[Iterable[M]]:
+def _jsonl(name: str, shape: type[M], **traits: bool) -> Artifact[Iterable[M]]:
     def encode(records: Iterable[M]) -> Iterator[bytes]:
         return (shape.__pydantic_serializer__.to_json(record) + b"\n" for record in records)
 
-    return Artifact(name, lambda path: Lines(path, shape), encode, disposable=disposable)
+    return Artifact(name, lambda path: Lines(path, shape), encode, **traits)
 
 
 def _text(
@@ -104,12 +110,32 @@ def _json(name: str, shape: type[T]) -> Artifact[T]:
     def render(value: T) -> str:
         return TypeAdapter(shape).dump_json(value, indent=2).decode() + "\n"
 
-    return _text(name, lambda text, path: validate(shape, json.loads(text), path), render)
+    def parse(text: str, path: Path) -> T:
+        try:
+            return validate(shape, json.loads(text), path)
+        except (ValueError, RecursionError) as error:
+            raise KaojuError(f"this is not valid JSON: {error}", _REBUILD, path) from None
+
+    return _text(name, parse, render)
 
 
 def _markdown(name: str) -> Artifact[str]:
     return _text(name, lambda text, _: text, str)
 
+
+def _read_docx(path: Path) -> bytes:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as package:
+        size = sum(entry.file_size for entry in package.infolist())
+        if "word/document.xml" in package.namelist() and size <= MAX_ARTIFACT_BYTES:
+            return path.read_bytes()
+    raise KaojuError("this is not a whole Word document", "save it again as .docx.", path)
+
+
+def receipt_of(stage: str) -> Artifact[Iterable[Receipt]]:
+    return _jsonl(f"{RECEIPTS}/{stage}.json", Receipt)
+
+
+RECEIPTS = "_processed_data/receipts"
 
 PROPOSAL = _text("1_research_proposal.md", Proposal.parse, Proposal.render, editable=True)
 THEMES = _json("_processed_data/themes.json", list[Theme])
@@ -117,8 +143,8 @@ THEMES = _json("_processed_data/themes.json", list[Theme])
 
 def _pool(corpus: str) -> tuple[Artifact[Any], Artifact[Any], Artifact[Any]]:
     return (
-        _jsonl(f"_processed_data/{corpus}_fragments.jsonl", Fragment, disposable=True),
-        _jsonl(f"_processed_data/{corpus}_locators.jsonl", Locator, disposable=True),
+        _jsonl(f"_processed_data/{corpus}_fragments.jsonl", Fragment, bulky=True, disposable=True),
+        _jsonl(f"_processed_data/{corpus}_locators.jsonl", Locator, bulky=True, disposable=True),
         _jsonl(f"_processed_data/{corpus}_books.jsonl", Book),
     )
 
@@ -127,8 +153,8 @@ KANRIPO_POOL = _pool("kanripo")
 DOCUMENTS_POOL = _pool("documents")
 FRAGMENTS, LOCATORS, BOOKS = map(Joined, zip(KANRIPO_POOL, DOCUMENTS_POOL, strict=True))
 
-LLM1_RAW = _jsonl("2_llm1_raw.jsonl", Record)
-LLM2_RAW = _jsonl("2_llm2_raw.jsonl", Record)
+LLM1_RAW = _jsonl("2_llm1_raw.jsonl", Record, bulky=True)
+LLM2_RAW = _jsonl("2_llm2_raw.jsonl", Record, bulky=True)
 CONSENSUS = _yaml("2_consensus_data.yaml", list[Record])
 DISPUTED = _yaml("2_disputed_data.yaml", list[Dispute])
 VERIFIED = _yaml("2_llm3_verified.yaml", list[Record])
@@ -140,5 +166,8 @@ OUTLINE = _yaml("3_outline_matrix.yaml", Outline, editable=True)
 DRAFT = _text("4_first_draft.md", Draft.parse, Draft.render, editable=True)
 
 POLISHED = _json("_processed_data/polished.json", Polished)
-MANUSCRIPT = Artifact[bytes]("5_final_manuscript.docx", Path.read_bytes, lambda data: [data], True)
+MANUSCRIPT = Artifact[bytes](
+    "5_final_manuscript.docx", _read_docx, lambda data: [data], editable=True
+)
 CHECKLIST = _markdown("5_revision_checklist.md")
+PROVENANCE = _json("provenance.json", Provenance)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,3 +66,10 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_bytes(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+def zip_entry(name: str) -> zipfile.ZipInfo:
+    """An entry with a fixed date and attributes, and no compression, since zlib builds differ."""
+    entry = zipfile.ZipInfo(name)
+    entry.create_system, entry.external_attr = 0, 0x20
+    return entry

@@ -10,6 +10,8 @@ from pipeline.contracts.base import Text, Typed
 from pipeline.contracts.proposal import Themes
 from pipeline.contracts.sources import BookDetails
 
+Style = Literal["gb7714-2015", "gb7714-2025"]
+
 DEFAULT_CORPUS = "data/kanripo_repos"
 
 
@@ -38,6 +40,4 @@ class ProjectFile(Typed):
     themes: Themes | None = None
     books: Annotated[dict[str, BookDetails], BeforeValidator(_by_book_id)] = {}
     corpus: Text = DEFAULT_CORPUS
-    style: Annotated[Literal["gb7714-2015"], BeforeValidator(lambda name: str(name).lower())] = (
-        "gb7714-2015"
-    )
+    style: Annotated[Style, BeforeValidator(lambda name: str(name).lower())] = "gb7714-2015"

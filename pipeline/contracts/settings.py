@@ -14,6 +14,11 @@ Role = Literal[
 ROLES: tuple[Role, ...] = get_args(Role)
 
 OFFLINE = "offline"
+RECORDED = "recorded"
+"""A model that answers from the cache alone, as in a replayed package."""
+
+
+_PARAMETERS = ("temperature", "max_tokens", "extra_body")
 
 
 class Preset(NamedTuple):
@@ -37,8 +42,10 @@ PRESETS = {
 
 
 def _known_provider(name: str) -> str:
-    if name.lower() not in (*PRESETS, OFFLINE):
-        raise ValueError(f"choose one of {', '.join((*PRESETS, OFFLINE))}, or give a base_url")
+    if name.lower() not in (*PRESETS, OFFLINE, RECORDED):
+        raise ValueError(
+            f"choose one of {', '.join((*PRESETS, OFFLINE, RECORDED))}, or give a base_url"
+        )
     return name.lower()
 
 
@@ -88,14 +95,20 @@ class ModelSettings(Typed):
 
     @property
     def parameters(self) -> dict[str, JsonValue]:
-        return self.model_dump(
-            include={"temperature", "max_tokens", "extra_body"}, exclude_none=True
-        )
+        return self.model_dump(include=set(_PARAMETERS), exclude_none=True)
 
     @property
     def identity(self) -> dict[str, JsonValue]:
         """What determines a reply. Never the address or the key, so a cache replays anywhere."""
         return {"provider": OFFLINE} if self.offline else {"model": self.model, **self.parameters}
+
+    @classmethod
+    def recorded(cls, identity: Mapping[str, JsonValue]) -> Self:
+        """The model of that identity, with no server behind it."""
+        if "model" not in identity:
+            return cls(provider=OFFLINE)
+        known = {name: identity[name] for name in ("model", *_PARAMETERS) if name in identity}
+        return cls.model_validate({"provider": RECORDED, **known})
 
     def over(self, base: Self) -> Self:
         """Fill in from `base`, unless this entry names a server of its own."""

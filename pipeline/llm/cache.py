@@ -2,19 +2,31 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+import logging
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import diskcache
 from diskcache.core import MODE_RAW
 
+from pipeline.contracts.sealing import DamagedError, seal, unseal
+from pipeline.errors import KaojuError
+
+log = logging.getLogger(__name__)
+
 KEY_VERSION = 1
 
 
+def digest_of(*values: object) -> str:
+    canonical = json.dumps(values, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
 def key_of(kind: str, *determinants: object) -> str:
-    canonical = json.dumps(determinants, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
-    return f"{kind}/{KEY_VERSION}/{hashlib.sha256(canonical.encode()).hexdigest()}"
+    return f"{kind}/{KEY_VERSION}/{digest_of(*determinants)}"
 
 
 class _BytesOnly(diskcache.Disk):
@@ -24,7 +36,7 @@ class _BytesOnly(diskcache.Disk):
         return 0, MODE_RAW, None, value
 
     def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> object:
-        return value if mode == MODE_RAW else None
+        return value if mode == MODE_RAW and value is not None else b""
 
     def remove(self, file_path: str) -> None:
         pass
@@ -32,25 +44,53 @@ class _BytesOnly(diskcache.Disk):
 
 class ReplyCache:
     def __init__(self, folder: Path) -> None:
-        self._cache = diskcache.Cache(
-            str(folder), disk=_BytesOnly, eviction_policy="none", cull_limit=0
-        )
+        self._folder = folder
+        self._damaged: set[str] = set()
+        with self._explaining():
+            self._cache = diskcache.Cache(
+                str(folder), disk=_BytesOnly, eviction_policy="none", cull_limit=0
+            )
 
     def __contains__(self, key: str) -> bool:
         return self.get(key) is not None
 
     def get(self, key: str) -> Any:
-        """Return the entry, or None if it is absent or unreadable."""
+        """Return the entry, or None if it is absent or damaged."""
         try:
-            return json.loads(self._cache.get(key, retry=True) or b"null")
-        except (TypeError, ValueError):
+            sealed = self._cache.get(key, retry=True)
+            return None if sealed is None else unseal(sealed)
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
+        except DamagedError:
+            if key not in self._damaged:
+                log.warning("The stored reply %s is damaged, and counts as missing.", key)
+                self._damaged.add(key)
             return None
 
     def put(self, entries: Mapping[str, object]) -> None:
         """Store what one reply gave, in one transaction, so that a kill cannot tear it."""
-        with self._cache.transact(retry=True):
+        with self._explaining(), self._cache.transact(retry=True):
             for key, entry in entries.items():
-                self._cache.set(key, json.dumps(entry, ensure_ascii=False).encode())
+                self._cache.set(key, seal(entry))
 
     def close(self) -> None:
         self._cache.close()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            # diskcache's rollback fails in turn when SQLite has already given up the transaction.
+            cause = error.__context__ if isinstance(error.__context__, sqlite3.Error) else error
+            raise self._explained(cause) from None
+
+    def _explained(self, error: sqlite3.Error) -> KaojuError:
+        if isinstance(error, sqlite3.OperationalError):
+            remedy = "free some space on the disk, and run again. Every stored reply is kept."
+        else:
+            remedy = (
+                "put the folder back from a backup or a package. As a last resort move it away, "
+                "and its replies will be asked for, and paid for, again."
+            )
+        return KaojuError(f"the store of replies cannot be used: {error}", remedy, self._folder)

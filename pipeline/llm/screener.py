@@ -1,17 +1,16 @@
 """Screen with a model: many passages to a request, one stored verdict to a passage and theme."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from pipeline.contracts.proposal import Theme
-from pipeline.contracts.screening import Verdict
-from pipeline.contracts.settings import ModelSettings, Role
-from pipeline.llm.cache import ReplyCache, key_of
+from pipeline.contracts.settings import Role
 from pipeline.llm.concurrency import for_each
-from pipeline.llm.prompts import Prompts
 from pipeline.llm.protocols import Judged, Pool
 from pipeline.llm.questions.screening import Passage, Screen
 from pipeline.llm.servers import ATTEMPTS, NoValidReplyError, Servers
 from pipeline.llm.usage import Observer
+from pipeline.llm.verdicts import Verdicts
 
 # Models lose track of more.
 BATCH_PASSAGES = 40
@@ -20,43 +19,45 @@ BATCH_CHARACTERS = 4000
 
 class ModelScreener:
     def __init__(
-        self,
-        role: Role,
-        settings: ModelSettings,
-        prompts: Prompts,
-        cache: ReplyCache,
-        servers: Servers,
-        observer: Observer,
+        self, role: Role, verdicts: Verdicts, servers: Servers, observer: Observer
     ) -> None:
         self._role = role
-        self._settings = settings
-        self._prompts = prompts
-        self._judge = key_of("judge", settings.identity, prompts.digest(Screen.prompt))
-        self._cache = cache
+        self._verdicts = verdicts
         self._servers = servers
         self._observer = observer
 
     async def screen(self, pool: Pool, themes: Sequence[Theme]) -> Iterator[Judged]:
-        self._observer.expect(self._role, sum(1 for _ in pool))
-        await for_each(self._batches(pool, themes), self._ask, self._settings.concurrency)
+        if self._servers.may_ask(self._role):
+            self._observer.expect(self._role, sum(1 for _ in pool))
+            workers = self._servers.cast[self._role].concurrency
+            await for_each(self._batches(pool, themes), self._ask, workers)
+        else:
+            self._check_all_stored(pool, themes)
         return (
-            (fragment, [self._stored(passage, theme) for theme in themes])
+            (fragment, [self._verdicts.use(passage, theme) for theme in themes])
             for fragment, passage in pool
         )
 
-    def _key(self, passage: Passage, theme: Theme) -> str:
-        """The batch is no part of the key, so batching never costs a cache hit."""
-        shown = (passage.book, passage.before, passage.text, passage.after)
-        return key_of("verdict", self._judge, theme.theme, theme.description, *shown)
+    def _open_themes(self, passage: Passage, themes: Sequence[Theme]) -> tuple[Theme, ...]:
+        return tuple(theme for theme in themes if not self._verdicts.entry(passage, theme))
 
-    def _stored(self, passage: Passage, theme: Theme) -> Verdict:
-        return Verdict.model_validate(self._cache.get(self._key(passage, theme))["verdict"])
+    def _check_all_stored(self, pool: Pool, themes: Sequence[Theme]) -> None:
+        missing = (
+            f"{fragment.piece_id} on {theme.theme}"
+            for fragment, passage in pool
+            for theme in self._open_themes(passage, themes)
+        )
+        if first := list(islice(missing, 3)):
+            count = len(first) + sum(1 for _ in missing)
+            raise self._servers.not_stored(
+                self._role, f"{count:,} verdicts, such as {', '.join(first)}"
+            )
 
     def _batches(self, pool: Pool, themes: Sequence[Theme]) -> Iterator[Screen]:
         """Gather passages that lack verdicts on the same themes."""
         waiting: dict[tuple[Theme, ...], list[Passage]] = {}
         for _, passage in pool:
-            open_themes = tuple(t for t in themes if self._key(passage, t) not in self._cache)
+            open_themes = self._open_themes(passage, themes)
             if not open_themes:
                 self._observer.advance(self._role, 1)
                 continue
@@ -73,7 +74,7 @@ class ModelScreener:
         """Halve a batch that is too long or gets a faulty reply, to isolate the cause."""
         if len(batch.passages) == 1:
             return await self._store(batch, ATTEMPTS)
-        if self._servers.fits(self._role, self._prompts.messages(batch)):
+        if self._servers.fits(self._role, batch):
             try:
                 return await self._store(batch, attempts=1)
             except NoValidReplyError:
@@ -85,12 +86,5 @@ class ModelScreener:
 
     async def _store(self, batch: Screen, attempts: int) -> None:
         answer = await self._servers.obtain(self._role, batch, attempts)
-        exchange = key_of("batch", answer.record)
-        verdicts = {
-            key: {"verdict": screened.on(theme).verdict.model_dump(), "exchange": exchange}
-            for passage, screened in zip(batch.passages, answer.reply.passages, strict=True)
-            for theme in batch.themes
-            if (key := self._key(passage, theme)) not in self._cache
-        }
-        self._cache.put({exchange: answer.record, **verdicts})
+        self._verdicts.store(batch, answer.reply, answer.record)
         self._observer.advance(self._role, len(batch.passages))

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple
 
-from pipeline.contracts.settings import Cast, Role
+from pipeline.contracts.settings import RECORDED, Cast, Role
 from pipeline.errors import KaojuError
+from pipeline.llm.cache import digest_of
 from pipeline.llm.prompts import Message, Prompts
 from pipeline.llm.questions.base import InvalidReplyError, Question, ReplyT
 from pipeline.llm.replies import parse_reply
@@ -29,9 +30,15 @@ class NoValidReplyError(KaojuError):
 
 class Servers:
     def __init__(
-        self, cast: Cast, keys: Mapping[str, str], prompts: Prompts, observer: Observer
+        self,
+        cast: Cast,
+        keys: Mapping[str, str],
+        prompts: Prompts,
+        observer: Observer,
+        frozen: bool,
     ) -> None:
-        self._cast = cast
+        self.cast = cast
+        self._frozen = frozen
         self._keys = keys
         self._prompts = prompts
         self._observer = observer
@@ -42,16 +49,28 @@ class Servers:
         for endpoint in self._endpoints.values():
             await endpoint.close()
 
-    def fits(self, role: Role, messages: Sequence[Message]) -> bool:
-        return estimate_tokens(messages) <= prompt_budget(self._cast[role])
+    def fits(self, role: Role, question: Question[ReplyT]) -> bool:
+        return estimate_tokens(self._prompts.messages(question)) <= prompt_budget(self.cast[role])
+
+    def may_ask(self, role: Role) -> bool:
+        return not (self._frozen or self.cast[role].provider == RECORDED)
+
+    def not_stored(self, role: Role, what: str) -> KaojuError:
+        if self.cast[role].provider == RECORDED:
+            remedy = (
+                f"undo the change, or give {role} a provider in kaoju.yaml so that it can be asked."
+            )
+        else:
+            remedy = "undo the change, or build without --frozen to ask the model."
+        return KaojuError(f"the cache lacks, from {self.cast[role].model} ({role}), {what}", remedy)
 
     async def obtain(
         self, role: Role, question: Question[ReplyT], attempts: int = ATTEMPTS
     ) -> Answer[ReplyT]:
         """Ask, and send a faulty reply back with its fault."""
-        settings = self._cast[role]
+        settings = self.cast[role]
         opening = messages = self._prompts.messages(question)
-        if not self.fits(role, opening):
+        if not self.fits(role, question):
             raise KaojuError(
                 f"the prompt '{question.template}' needs about {estimate_tokens(opening):,} tokens, "
                 f"too many for the context of {settings.context:,} set for {role}",
@@ -71,7 +90,11 @@ class Servers:
                     self._prompts.correction(problem),
                 ]
             else:
-                record = {**settings.identity, "messages": messages, "reply": completion.text}
+                record = {
+                    "model": settings.identity,
+                    "messages": messages,
+                    "reply": completion.text,
+                }
                 return Answer(reply, record)
         raise NoValidReplyError(
             f"{settings.model} ({role}) gave no usable reply to the prompt '{question.template}' "
@@ -81,7 +104,7 @@ class Servers:
         )
 
     async def _complete(self, role: Role, messages: Sequence[Message]) -> "Completion":
-        settings = self._cast[role]
+        settings = self.cast[role]
         try:
             endpoint = self._endpoint(role)
             async with endpoint.slots:
@@ -91,16 +114,13 @@ class Servers:
         except KaojuError as error:
             self._failure = self._failure or error
             raise
-        self._observer.spend(
-            Usage(
-                role, settings.model or "", completion.prompt_tokens, completion.completion_tokens
-            )
-        )
+        tokens = completion.prompt_tokens, completion.completion_tokens
+        self._observer.spend(Usage(role, settings.model or "", digest_of(messages), *tokens))
         return completion
 
     def _endpoint(self, role: Role) -> "Endpoint":
         """Roles that use one model on one server share its limits."""
-        settings = self._cast[role]
+        settings = self.cast[role]
         variable = settings.key_variable
         place = (settings.url, settings.model, variable)
         if place not in self._endpoints:

@@ -24,7 +24,7 @@ LONG_SPAN = 8
 
 _INLINE = re.compile(f"「([^「」]*)」({NOTE_MARK}?)")
 _IN_DOUBLE_QUOTES = re.compile("“([^“”]*)”")
-_PAGES_IN_NOTE = re.compile(r": ([^:;]+?)(?=;|\.$)")
+_PAGES_IN_NOTE = re.compile(r"(?:: |：)([^:;：；]+?)(?=[;；]|\.$)")
 
 
 class _Quoted(NamedTuple):
@@ -54,8 +54,7 @@ def audit_quotations(
 
     def holds(quoted: _Quoted) -> bool:
         return any(
-            place.title in quoted.footnote
-            and place.position in quoted.footnote
+            _names(quoted.footnote, place)
             and is_faithful(quoted.words, place.run, whole=quoted.is_block)
             for pages in _PAGES_IN_NOTE.findall(quoted.footnote)
             for place in by_pages[pages]
@@ -70,6 +69,18 @@ def audit_quotations(
         faults=[quoted.words for quoted in found if not holds(quoted)],
         unverified=_unverified(document, evidence),
     )
+
+
+def footnotes_on(document: PrintedDocument, places: Sequence[Place]) -> dict[int, str]:
+    """Find the footnotes that name any of the places, numbered through the whole document."""
+    calls = (note_id for paragraph in document.paragraphs for note_id in paragraph.note_ids)
+    notes = enumerate((document.footnotes.get(note_id, "") for note_id in calls), start=1)
+    return {number: note for number, note in notes if any(_names(note, p) for p in places)}
+
+
+def _names(footnote: str, place: Place) -> bool:
+    named = place.title in footnote and place.position in footnote
+    return named and place.pages in _PAGES_IN_NOTE.findall(footnote)
 
 
 def _quotations(document: PrintedDocument) -> Iterator[_Quoted]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pipeline.contracts.draft import Block, Cited, Draft, Paragraph, Quotation
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.manuscript import Abstracts
+from pipeline.contracts.project import Style
 from pipeline.manuscript.places import Place, places_of
 from pipeline.manuscript.references import pandoc_citation
 from pipeline.manuscript.typography import ABSTRACT, ENGLISH_TITLE, LABEL, NOTE, TITLE
@@ -14,7 +15,9 @@ from pipeline.text.markdown import escape, one_line
 say = Phrasebook("paper")
 
 
-def compose(abstracts: Abstracts, method: str, body: Draft, evidence: Evidence) -> str:
+def compose(
+    abstracts: Abstracts, method: str, body: Draft, evidence: Evidence, style: Style
+) -> str:
     blocks = [
         _styled(TITLE, escape(abstracts.title)),
         _labelled(say("abstract"), abstracts.abstract),
@@ -23,7 +26,7 @@ def compose(abstracts: Abstracts, method: str, body: Draft, evidence: Evidence) 
         _styled(ENGLISH_TITLE, escape(abstracts.title_en)),
         _labelled("Abstract:", f" {abstracts.abstract_en}"),
         _labelled("Keywords:", f" {'; '.join(abstracts.keywords_en)}"),
-        *(_block(block, evidence) for block in body.blocks),
+        *(_block(block, evidence, style) for block in body.blocks),
         f"# {say('references')}",
     ]
     return "\n\n".join(blocks) + "\n"
@@ -47,19 +50,23 @@ def _labelled(label: str, text: str) -> str:
     return _styled(ABSTRACT, _span(LABEL, label) + escape(text))
 
 
-def _block(block: Block, evidence: Evidence) -> str:
+def _block(block: Block, evidence: Evidence, style: Style) -> str:
     if isinstance(block, Quotation):
         (place,) = places_of(Cited(block.text, block.piece_ids), evidence)
-        return f"> {''.join(_with_notes(block.text, place.notes))} {pandoc_citation([place])}"
+        return (
+            f"> {''.join(_with_notes(block.text, place.notes))} {pandoc_citation([place], style)}"
+        )
     if isinstance(block, Paragraph):
-        return "".join(p if isinstance(p, str) else _inline(p, evidence) for p in block.parts())
+        return "".join(
+            p if isinstance(p, str) else _inline(p, evidence, style) for p in block.parts()
+        )
     return block.render()
 
 
-def _inline(cited: Cited, evidence: Evidence) -> str:
+def _inline(cited: Cited, evidence: Evidence, style: Style) -> str:
     words = "" if cited.words is None else f"「{escape(cited.words)}」"
     # The space keeps pandoc from reading a link or an image, and goes when the note is made.
-    return f"{words} {pandoc_citation(places_of(cited, evidence))}"
+    return f"{words} {pandoc_citation(places_of(cited, evidence), style)}"
 
 
 def _with_notes(text: str, notes: list[tuple[int, int]]) -> Iterator[str]:

@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import Iterable
 
+from pipeline.contracts.project import Style
 from pipeline.contracts.sources import Person
 from pipeline.manuscript.places import Place, say
 from pipeline.text.markdown import escape
 
 CslItem = dict[str, object]
+
+_BEFORE_LEAF: dict[Style, str] = {"gb7714-2015": ": ", "gb7714-2025": "："}
 
 
 def reference_key(place: Place) -> str:
@@ -16,11 +19,11 @@ def reference_key(place: Place) -> str:
     return f"ref{hashlib.sha256(name.encode()).hexdigest()[:16]}"
 
 
-def pandoc_citation(places: Iterable[Place]) -> str:
+def pandoc_citation(places: Iterable[Place], style: Style) -> str:
     """Cite with the 卷 and 篇 as locator and the leaf as suffix; a preface drops the author."""
     cites = (
         f"{'' if place.by_the_author else '-'}@{reference_key(place)}"
-        f"{{{escape(place.position)}}}: {escape(place.pages)}"
+        f"{{{escape(place.position)}}}{_BEFORE_LEAF[style]}{escape(place.pages)}"
         for place in places
     )
     return f"[{'; '.join(cites)}]"

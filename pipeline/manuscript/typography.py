@@ -13,6 +13,8 @@ from docx.oxml.ns import nsdecls, qn
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm
 
+from pipeline.contracts.files import zip_entry
+
 TITLE = "Title"
 ENGLISH_TITLE = "Subtitle"
 ABSTRACT = "Abstract"
@@ -141,11 +143,8 @@ def _lay_out_pages(document: Document) -> None:
 
 
 def _rezip(saved: io.BytesIO) -> bytes:
-    """Fix the order, dates and attributes, and do not compress, since zlib builds differ."""
     result = io.BytesIO()
     with zipfile.ZipFile(saved) as source, zipfile.ZipFile(result, "w") as target:
         for name in sorted(source.namelist()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 0, 0x20
-            target.writestr(entry, source.read(name))
+            target.writestr(zip_entry(name), source.read(name))
     return result.getvalue()

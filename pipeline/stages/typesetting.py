@@ -7,6 +7,7 @@ from pipeline.contracts.artifacts import DRAFT, POLISHED
 from pipeline.contracts.draft import Draft
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.manuscript import Polished
+from pipeline.contracts.project import Style
 from pipeline.errors import KaojuError
 from pipeline.manuscript.audit import audit_quotations
 from pipeline.manuscript.composing import compose, method_statement
@@ -18,11 +19,13 @@ from pipeline.manuscript.typography import dress
 
 
 def typeset(
-    polished: Polished, evidence: Evidence, *, style: str, model_names: Mapping[str, str | None]
+    polished: Polished, evidence: Evidence, *, style: Style, model_names: Mapping[str, str | None]
 ) -> bytes:
     body = Draft.parse(polished.body, Path(POLISHED.name))
     places = cited_places(body, evidence)
-    markdown = compose(polished.abstracts, method_statement(model_names, places), body, evidence)
+    markdown = compose(
+        polished.abstracts, method_statement(model_names, places), body, evidence, style
+    )
     manuscript = dress(to_docx(markdown, csl_items(places), style), polished.abstracts.title)
     if faults := audit_quotations(PrintedDocument.read(manuscript), places, evidence).faults:
         raise KaojuError(

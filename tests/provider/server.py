@@ -1,6 +1,7 @@
 """The HTTP side of the test double."""
 
 import json
+import re
 import threading
 import time
 from collections import Counter
@@ -26,6 +27,12 @@ class Request:
     @property
     def text(self):
         return "\n".join(message["content"] for message in self.messages)
+
+    @property
+    def pairs(self):
+        """Each passage and theme that a screening request asks about."""
+        passages = re.findall('<段 n="\\d+">(.*?)</段>', self.text)
+        return {(p, t) for p in passages for t in re.findall('<主题 名="(.*?)"', self.text)}
 
     @property
     def kind(self):

@@ -51,8 +51,9 @@ class SourceFolder:
         return cls(folder, documents, metadata)
 
     @property
-    def files(self) -> list[Path]:
-        return [*self.documents, *filter(None, [self.metadata])]
+    def files(self) -> dict[str, Path]:
+        files = [*self.documents, *filter(None, [self.metadata])]
+        return {f"sources/{self.name_of(file)}": file for file in files}
 
     def name_of(self, document: Path) -> str:
         return document.relative_to(self.folder).as_posix()

@@ -1,7 +1,6 @@
 """Download repositories as zip archives, so that git is not needed."""
 
 import http.client
-import json
 import re
 import shutil
 import time
@@ -15,9 +14,9 @@ from tempfile import TemporaryFile
 from typing import IO, Literal, NamedTuple
 
 from pipeline.contracts.files import write_bytes
+from pipeline.sources.kanripo.commits import COMMIT, SOURCE_RECORD, source_record
 
 CATALOG, GAIJI = "KR-Catalog", "KR-Gaiji"
-SOURCE_RECORD = ".kaoju-source.json"
 
 WORKERS = 6
 ATTEMPTS = 4
@@ -91,11 +90,9 @@ def _unpack(archive: IO[bytes], folder: Path) -> str:
             for name, entry in wanted.items():
                 (staging / name).parent.mkdir(parents=True, exist_ok=True)
                 (staging / name).write_bytes(package.read(entry))
-            commit = (
-                package.comment.decode() if re.fullmatch(b"[0-9a-f]{40}", package.comment) else None
-            )
-        record = {"version": 1, "repository": folder.name, "commit": commit}
-        write_bytes(staging / SOURCE_RECORD, json.dumps(record).encode())
+            comment = package.comment.decode("ascii", "replace")
+        commit = comment if COMMIT.fullmatch(comment) else None
+        write_bytes(staging / SOURCE_RECORD, source_record(folder.name, commit))
         if folder.is_dir():
             folder.rmdir()  # it is empty, and Windows will not rename over it
         staging.rename(folder)

@@ -4,10 +4,12 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pipeline.errors import KaojuError
 from pipeline.sources.kanripo.catalog import Catalog, catalog_file
+from pipeline.sources.kanripo.commits import commit_of
 
 log = logging.getLogger(__name__)
 
@@ -32,14 +34,22 @@ class Selection:
     def gaiji_table(self) -> Path:
         return self.corpus / "KR-Gaiji" / "charlist.org.txt"
 
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """Every file that reading these books depends on, by a name that holds in any folder."""
+        tables = {
+            t for book in self.books for t in (self.gaiji_table, catalog_file(self.corpus, book))
+        }
+        texts = {
+            f"{book}/{file.name}": file for book, files in self.books.items() for file in files
+        }
+        others = {t.relative_to(self.corpus).as_posix(): t for t in tables if t.is_file()}
+        return {f"kanripo/{name}": file for name, file in [*texts.items(), *sorted(others.items())]}
+
     @property
-    def files(self) -> list[Path]:
-        """Every file that reading these books depends on."""
-        if not self.books:
-            return []
-        tables = {self.gaiji_table, *(catalog_file(self.corpus, book) for book in self.books)}
-        texts = [file for files in self.books.values() for file in files]
-        return texts + sorted(table for table in tables if table.is_file())
+    def commits(self) -> dict[str, str | None]:
+        repositories = dict.fromkeys(name.split("/")[1] for name in self.files)
+        return {name: commit_of(self.corpus / name) for name in repositories}
 
     def warn_of_gaps(self) -> None:
         """Say how much of a class or division is not on disk, and so will not be read."""

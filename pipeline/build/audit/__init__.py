@@ -1,0 +1,1 @@
+"""Questions about a build: what is stale, where a file came from, and whether all of it holds."""

@@ -1,0 +1,83 @@
+"""A project as its last build left it."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pipeline.build import workspace
+from pipeline.build.project import Project
+from pipeline.build.running import jobs_of
+from pipeline.build.step import Job
+from pipeline.contracts.artifacts import Artifact, Chained, Joined, M, T
+from pipeline.contracts.provenance import Origin, origins
+from pipeline.contracts.settings import ModelSettings, Role
+from pipeline.errors import KaojuError
+from pipeline.llm.cache import ReplyCache
+from pipeline.llm.prompts import Prompts
+from pipeline.llm.verdicts import Verdicts
+
+SCREENERS: tuple[Role, ...] = ("llm1", "llm2")
+
+
+class Built:
+    def __init__(self, name: str) -> None:
+        self.jobs = jobs_of(name)
+        self.project: Project = next(iter(self.jobs.values())).project
+
+    @classmethod
+    def holding(cls, file: Path) -> tuple[Self, Job, Artifact[Any]]:
+        """Find the project, job and artifact of a file: by path, or by name if that is clear."""
+        names = workspace.project_names()
+        parts = Path(str(file).replace("\\", "/")).parts
+        owners = [part for part in reversed(parts[:-1]) if part in names] or names * (
+            len(names) == 1
+        )
+        if owners:
+            built = cls(owners[0])
+            for job in built.jobs.values():
+                for artifact in job.step.targets:
+                    if Path(artifact.name).name.lower() == "".join(parts[-1:]).lower():
+                        return built, job, artifact
+        example = workspace.OUTPUTS / names[0] / "4_first_draft.md"
+        raise KaojuError(
+            "this is not an output of a project", f"give a path such as {example}.", file
+        )
+
+    @cached_property
+    def origins(self) -> dict[str, Origin]:
+        """From the receipts, so that a project built only in part has them too."""
+        paths = {
+            job.step.receipt: self.project.path(job.step.receipt) for job in self.jobs.values()
+        }
+        receipts = (
+            r for artifact, path in paths.items() if path.is_file() for r in artifact.read(path)
+        )
+        return {name: origin for receipt in receipts for name, origin in origins(receipt).items()}
+
+    def has(self, artifact: Artifact[Any]) -> bool:
+        return self.project.path(artifact).is_file()
+
+    def read(self, artifact: Artifact[T]) -> T:
+        if not self.has(artifact):
+            remedy = f"run 'kaoju build {self.project.name}'."
+            raise KaojuError("this is not built", remedy, self.project.path(artifact))
+        return artifact.read(self.project.path(artifact))
+
+    def read_all(self, joined: Joined[M]) -> Chained[M]:
+        return Chained([self.read(part) for part in joined.parts])
+
+    @contextmanager
+    def cache(self) -> Iterator[ReplyCache]:
+        with closing(ReplyCache(workspace.REPLIES)) as cache:
+            yield cache
+
+    def verdicts(self, cache: ReplyCache) -> dict[Role, Verdicts]:
+        """The stored verdicts of each model that screened, whatever the settings now say."""
+        prompts = Prompts(workspace.prompt_files())
+        return {
+            role: Verdicts(ModelSettings.recorded(origin.models[role]), prompts, cache)
+            for role in SCREENERS
+            if (origin := self.origins.get(f"2_{role}_raw.jsonl")) and role in origin.verdicts
+        }

@@ -1,0 +1,167 @@
+"""Follow one piece from its source file to its footnotes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import tee
+from pathlib import Path
+from typing import Any
+
+from pipeline.build import ledger
+from pipeline.build.audit.built import SCREENERS, Built
+from pipeline.build.audit.pieces import FreshPool
+from pipeline.contracts import artifacts as files
+from pipeline.contracts.draft import Draft
+from pipeline.contracts.screening import Record, Verdict
+from pipeline.contracts.sources import Locator, Piece
+from pipeline.errors import KaojuError
+from pipeline.llm.cache import ReplyCache, digest_of
+from pipeline.llm.questions.screening import Passage
+from pipeline.manuscript.audit import footnotes_on
+from pipeline.manuscript.places import cited_places
+from pipeline.manuscript.readback import PrintedDocument
+from pipeline.stages.pool import Passages
+
+
+@dataclass
+class ThemeTrace:
+    theme: str
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    outcome: str = "not screened"
+    final: Verdict | None = None
+    """Its record in the final corpus."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    role: str
+    prompt: str
+    key: str
+    model: dict[str, Any]
+    messages: list[dict[str, str]]
+    reply: str
+    sent: ledger.Entry | None
+
+
+@dataclass(frozen=True)
+class Trace:
+    piece_id: str
+    file: str
+    line: int | None
+    text: str
+    locator: Locator
+    themes: list[ThemeTrace]
+    outline: list[str]
+    draft_lines: list[int]
+    footnotes: dict[int, str]
+    """By their number, counted through the whole docx."""
+    exchanges: list[Exchange]
+
+
+def trace_piece(name: str, typed: str) -> Trace:
+    built = Built(name)
+    piece, passage = _find(built, typed)
+    piece_id, locator = piece.fragment.piece_id, piece.locator
+    own_text = piece_id.startswith("doc:")
+    folder = built.project.sources.folder if own_text else built.project.selection.corpus
+    with built.cache() as cache:
+        exchanges = list(_exchanges(built, cache, piece_id, passage))
+    return Trace(
+        piece_id=piece_id,
+        file=(folder / locator.file).as_posix(),
+        line=locator.line or None,
+        text=passage.text,
+        locator=locator,
+        themes=_screening(built, piece_id),
+        outline=_in_outline(built, piece_id),
+        draft_lines=_in_draft(built, piece_id),
+        footnotes=_in_docx(built, piece_id),
+        exchanges=exchanges,
+    )
+
+
+def _find(built: Built, typed: str) -> tuple[Piece, Passage]:
+    wanted = typed.strip("<>[]@ ").lower()
+    pieces, for_margins = tee(FreshPool(built.project).pieces())
+    passages = Passages(piece.fragment for piece in for_margins)
+    for piece, (fragment, passage) in zip(pieces, passages, strict=True):
+        if fragment.piece_id.lower() in (wanted, f"pb:{wanted}"):
+            return piece, passage
+    raise KaojuError(
+        f"the project {built.project.name} has no piece '{typed}'",
+        f"find its id in the draft, or with 'kaoju search WORDS --project {built.project.name}'.",
+    )
+
+
+def _screening(built: Built, piece_id: str) -> list[ThemeTrace]:
+    def records(artifact: files.Artifact[Any]) -> dict[str, Record]:
+        listed = built.read(artifact) if built.has(artifact) else []
+        return {record.matched_theme: record for record in listed if record.piece_id == piece_id}
+
+    raw = dict(zip(SCREENERS, map(records, (files.LLM1_RAW, files.LLM2_RAW)), strict=True))
+    verified, final = records(files.VERIFIED), records(files.CORPUS_YAML)
+    traces = []
+    for theme in {**raw["llm1"], **final}:
+        trace = ThemeTrace(
+            theme, {r: found[theme].verdict for r, found in raw.items() if theme in found}
+        )
+        votes = [verdict.is_relevant for verdict in trace.verdicts.values()]
+        if len(set(votes)) == 1:
+            trace.outcome = "consensus" if votes[0] else "dropped by both screeners"
+        elif theme in verified:
+            trace.verdicts["llm3"] = verified[theme].verdict
+            trace.outcome = "disputed, and accepted by the arbiter"
+        elif votes:
+            trace.outcome = "disputed" + ", and rejected by the arbiter" * built.has(files.VERIFIED)
+        trace.final = final[theme].verdict if theme in final else None
+        traces.append(trace)
+    return traces
+
+
+def _in_outline(built: Built, piece_id: str) -> list[str]:
+    return [
+        f"{chapter.chapter_title} > {section.section_title} > {sub.sub_section_title}"
+        for chapter, section, sub in (
+            built.read(files.OUTLINE).walk() if built.has(files.OUTLINE) else ()
+        )
+        if piece_id in sub.evidence_anchors
+    ]
+
+
+def _in_draft(built: Built, piece_id: str) -> list[int]:
+    citations = built.read(files.DRAFT).citations() if built.has(files.DRAFT) else ()
+    return sorted({block.line for block, cited in citations if piece_id in cited.piece_ids})
+
+
+def _in_docx(built: Built, piece_id: str) -> dict[int, str]:
+    if not (
+        built.has(files.MANUSCRIPT) and built.has(files.POLISHED) and built.has(files.EVIDENCE)
+    ):
+        return {}
+    evidence = built.read(files.EVIDENCE)
+    body = Draft.parse(built.read(files.POLISHED).body, Path(files.POLISHED.name))
+    if any(i not in evidence.by_id for _, cited in body.citations() for i in cited.piece_ids):
+        return {}  # the docx is older than the corpus
+    places = [p for p in cited_places(body, evidence) if any(w.piece_id == piece_id for w in p.run)]
+    return footnotes_on(PrintedDocument.read(built.read(files.MANUSCRIPT)), places)
+
+
+def _exchanges(
+    built: Built, cache: ReplyCache, piece_id: str, passage: Passage
+) -> Iterator[Exchange]:
+    sent = {(entry.model, entry.request): entry for entry in ledger.entries()}
+    themes = built.read(files.THEMES) if built.has(files.THEMES) else []
+    screened = [
+        (str(role), "screen", entry["exchange"])
+        for role, verdicts in built.verdicts(cache).items()
+        for theme in themes
+        if (entry := verdicts.entry(passage, theme))
+    ]
+    asked = [(r.role, r.prompt, r.key) for origin in built.origins.values() for r in origin.replies]
+    signs = (piece_id + '"', piece_id + " ", passage.text.replace("<", "&lt;"))
+    for role, prompt, key in dict.fromkeys(screened + asked):
+        if (stored := cache.get(key)) and any(
+            sign in stored["messages"][1]["content"] for sign in signs
+        ):
+            model, messages = stored["model"], stored["messages"]
+            request = sent.get((model["model"], digest_of(messages)))
+            yield Exchange(role, prompt, key, model, messages, stored["reply"], request)

@@ -1,0 +1,138 @@
+"""Hash everything again, and compare each quotation of the docx with the source files."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline.build import store
+from pipeline.build.audit.built import Built
+from pipeline.build.audit.pieces import FreshPool
+from pipeline.contracts import artifacts as files
+from pipeline.contracts.draft import Draft
+from pipeline.contracts.evidence import Evidence
+from pipeline.contracts.files import sha256_of
+from pipeline.errors import KaojuError
+from pipeline.llm.cache import ReplyCache, digest_of
+from pipeline.manuscript.audit import audit_quotations
+from pipeline.manuscript.places import cited_places
+from pipeline.manuscript.readback import PrintedDocument
+from pipeline.stages.pool import Passages
+
+Check = tuple[int, str | None]
+"""How many things were checked, and the fault if there is one."""
+
+
+@dataclass
+class Verification:
+    project: str
+    checked: Counter[str] = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)
+
+
+def verify_project(name: str) -> Verification:
+    built = Built(name)
+    provenance = built.read(files.PROVENANCE)
+    result = Verification(built.project.name)
+    if provenance.outputs != built.origins:
+        result.faults.append(f"{files.PROVENANCE.name} does not agree with the steps' receipts")
+    pool = FreshPool(built.project)
+    with built.cache() as cache:
+        parts = {
+            "outputs": _outputs(built),
+            "sources and prompts": _inputs(built),
+            "stored versions": _versions(built),
+            "replies": _replies(built, cache),
+            "verdicts": _verdicts(built, cache, pool),
+            "quotations": _quotations(built, pool),
+        }
+        for kind, checks in parts.items():
+            try:
+                for count, fault in checks:
+                    result.checked[kind] += count
+                    result.faults += [fault] if fault and fault not in result.faults else []
+            except KaojuError as error:
+                result.faults.append(f"the {kind} were not checked: {error.file}: {error.cause}")
+    return result
+
+
+def _against(path: Path | None, name: str, recorded: str) -> Check:
+    if not (path and path.is_file()):
+        return 1, f"{name} is missing"
+    return 1, None if sha256_of(path) == recorded else f"{name} has changed since the build"
+
+
+def _outputs(built: Built) -> Iterator[Check]:
+    for job in built.jobs.values():
+        for target in job.step.targets:
+            if (origin := built.origins.get(target.name)) and (
+                built.has(target) or not target.disposable
+            ):
+                yield _against(built.project.path(target), target.name, origin.sha256)
+
+
+def _inputs(built: Built) -> Iterator[Check]:
+    for job in built.jobs.values():
+        if not (origin := built.origins.get(job.step.targets[0].name)):
+            continue
+        for name, recorded in origin.inputs.items():
+            if name not in built.origins:
+                yield _against(job.inputs.get(name), name, recorded)
+            elif built.origins[name].sha256 != recorded:
+                yield 0, f"{job.step.targets[0].name} was made from another version of {name}"
+        for name in sorted(job.inputs.keys() - origin.inputs.keys()):
+            yield 0, f"{name} is new since the build"
+        prompts = {file.name: file for file in job.prompts}
+        for name, recorded in origin.prompts.items():
+            yield _against(prompts.get(name), f"the prompt {name}", recorded)
+
+
+def _versions(built: Built) -> Iterator[Check]:
+    versions = {v.sha256: v.file for v in store.History(built.project.name).versions()}
+    for digest, name in versions.items():
+        if store.object_path(digest).exists():
+            intact = store.load(digest) is not None
+            yield 1, None if intact else f"the stored version {digest[:12]} of {name} is damaged"
+
+
+def _replies(built: Built, cache: ReplyCache) -> Iterator[Check]:
+    for reply in dict.fromkeys(r for origin in built.origins.values() for r in origin.replies):
+        stored = cache.get(reply.key)
+        intact = stored and digest_of(stored["reply"]) == reply.sha256
+        yield 1, None if intact else f"the reply {reply.key} ({reply.role}) is missing or changed"
+
+
+def _verdicts(built: Built, cache: ReplyCache, pool: FreshPool) -> Iterator[Check]:
+    if not (by_role := built.verdicts(cache)):
+        return
+    themes = built.read(files.THEMES)
+    for _, passage in Passages(pool):
+        for verdicts in by_role.values():
+            for theme in themes:
+                if verdicts.entry(passage, theme):
+                    verdicts.use(passage, theme)
+    for role, verdicts in by_role.items():
+        recorded = built.origins[f"2_{role}_raw.jsonl"].verdicts[role]
+        fault = f"the stored verdicts of {role} on these sources are not those that were used"
+        yield recorded.count, None if verdicts.used == recorded else fault
+
+
+def _quotations(built: Built, pool: FreshPool) -> Iterator[Check]:
+    evidence = built.read(files.EVIDENCE)
+    fresh = {p.fragment.piece_id: p for p in pool.pieces() if p.fragment.piece_id in evidence.by_id}
+    witnesses = [
+        witness.model_copy(update={"text": piece.fragment.original_text, "locator": piece.locator})
+        if (piece := fresh.get(witness.piece_id))
+        else witness.model_copy(update={"text": ""})
+        for witness in evidence.witnesses
+    ]
+    as_the_files_have_it = Evidence(themes=[], readings=[], witnesses=witnesses)
+    body = Draft.parse(built.read(files.POLISHED).body, Path(files.POLISHED.name))
+    if any(i not in evidence.by_id for _, cited in body.citations() for i in cited.piece_ids):
+        raise KaojuError("it is older than the final corpus", "build.", files.MANUSCRIPT.name)
+    places = cited_places(body, as_the_files_have_it)
+    document = PrintedDocument.read(built.read(files.MANUSCRIPT))
+    audit = audit_quotations(document, places, as_the_files_have_it)
+    yield audit.blocks + audit.inline, None
+    for words in audit.faults:
+        yield 0, f"this quotation is not what its source file says: {words[:60]}"

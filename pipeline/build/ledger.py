@@ -1,0 +1,34 @@
+"""Every request that was sent: when, to which model, and for how many tokens."""
+
+import logging
+from collections.abc import Iterator
+from typing import Literal
+
+from pipeline.build import journal
+from pipeline.build.workspace import LEDGER
+from pipeline.contracts.base import Model
+from pipeline.llm.usage import Usage
+
+log = logging.getLogger(__name__)
+
+
+class Entry(Model):
+    version: Literal[1]
+    time: str
+    project: str
+    role: str
+    model: str
+    request: str
+    prompt_tokens: int
+    completion_tokens: int
+
+
+def record(project: str, usage: Usage) -> None:
+    try:
+        journal.append(LEDGER, {"project": project, **usage._asdict()})
+    except OSError as error:  # the reply, which is worth more, must still be stored
+        log.warning("A request could not be entered in %s: %s.", LEDGER, error.strerror)
+
+
+def entries() -> Iterator[Entry]:
+    return journal.read(LEDGER, Entry)

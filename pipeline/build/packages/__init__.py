@@ -1,0 +1,1 @@
+"""Replication packages: all that one project needs to be rebuilt, as an RO-Crate zip."""

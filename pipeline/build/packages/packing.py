@@ -1,0 +1,153 @@
+"""Write a project's package. The same project always gives the same bytes."""
+
+import hashlib
+import io
+import json
+import shutil
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from pipeline.build import workspace
+from pipeline.build.audit.built import Built
+from pipeline.build.audit.pieces import FreshPool
+from pipeline.build.audit.status import status_of
+from pipeline.build.guard import EDITS, WRITTEN
+from pipeline.build.packages.manifest import CRATE, MANIFEST, REPLIES, Manifest, Player, crate
+from pipeline.build.packages.paths import is_corpus_folder, is_plain
+from pipeline.build.project import PAPER_ROLES
+from pipeline.contracts import artifacts as files
+from pipeline.contracts.files import replacing, sha256_of, zip_entry
+from pipeline.contracts.project import DEFAULT_CORPUS
+from pipeline.contracts.yaml_text import dump_yaml
+from pipeline.errors import KaojuError
+from pipeline.llm.cache import ReplyCache
+from pipeline.sources.kanripo.commits import SOURCE_RECORD, source_record
+from pipeline.stages.pool import Passages
+
+Entries = dict[str, Path | bytes]
+
+
+def pack(name: str, archive: Path, published: str) -> Manifest:
+    built = Built(name)
+    project = built.project
+    with workspace.locked(), TemporaryDirectory() as scratch:
+        _check_finished(built)
+        replies = Path(scratch, REPLIES)
+        with built.cache() as cache, replies.open("wb") as file:
+            for key in _keys(built, cache):
+                line = json.dumps({"key": key, "entry": cache.get(key)}, ensure_ascii=False)
+                file.write(line.encode() + b"\n")
+        entries = dict(sorted({**_inputs(built), **_outputs(built), REPLIES: replies}.items()))
+        if odd := next((entry for entry in entries if not is_plain(entry)), None):
+            raise KaojuError(
+                "this name cannot be unpacked on every system", "rename it.", Path(odd)
+            )
+        cast = {role: project.cast[role] for role in PAPER_ROLES}
+        manifest = Manifest(
+            project=project.name,
+            cast={role: Player(identity=m.identity, context=m.context) for role, m in cast.items()},
+            files={entry: _digest(content) for entry, content in entries.items()},
+        )
+        description = crate(manifest, project.settings.idea, published)
+        entries[MANIFEST] = manifest.model_dump_json(indent=2).encode()
+        entries[CRATE] = json.dumps(description, ensure_ascii=False, indent=2).encode()
+        _write_zip(archive, entries)
+    return manifest
+
+
+def _check_finished(built: Built) -> None:
+    """What `doit clean` dropped is not packed, and so is not missed."""
+    built.read(files.PROVENANCE)
+    dropped = [
+        t.name
+        for job in built.jobs.values()
+        for t in job.step.targets
+        if t.disposable and not built.has(t)
+    ]
+    for task in status_of(built.project.name).tasks:
+        reasons = [r for r in task.reasons if not any(name in r for name in dropped)]
+        if task.state == "stale" and reasons:
+            raise KaojuError(
+                f"the project is not up to date, so its package would not replay: {task.task}: {reasons[0]}",
+                f"run 'kaoju build {built.project.name}' first.",
+            )
+
+
+def _inputs(built: Built) -> Entries:
+    project, settings = built.project, built.project.settings
+    entries: Entries = {project.file.as_posix(): project.file}
+    corpus = Path(settings.corpus).as_posix()
+    if not is_corpus_folder(corpus):  # a path of this computer
+        corpus = DEFAULT_CORPUS
+        moved = settings.model_dump(mode="json", exclude={"corpus"}, exclude_unset=True)
+        entries[project.file.as_posix()] = dump_yaml(moved).encode()
+    for name, file in project.selection.files.items():
+        entries[f"{corpus}/{name.removeprefix('kanripo/')}"] = file
+    for repository, commit in project.source_commits.items():
+        if commit:
+            entries[f"{corpus}/{repository}/{SOURCE_RECORD}"] = source_record(repository, commit)
+    edits = [
+        job.guard.edit_of(t) for job in built.jobs.values() for t in job.step.targets if t.editable
+    ]
+    own = [*project.sources.files.values(), *edits, project.edits / EDITS]
+    entries |= {file.as_posix(): file for file in own if file.is_file()}
+    prompts = (file for job in built.jobs.values() for file in job.prompts)
+    return entries | {f"{workspace.PROMPTS}/{file.name}": file for file in prompts}
+
+
+def _outputs(built: Built) -> Entries:
+    made = [built.project.outputs / WRITTEN]
+    for job in built.jobs.values():
+        for output in job.step.outputs:
+            made += (
+                [] if output.disposable else [built.project.path(output), job.guard.beside(output)]
+            )
+    return {file.as_posix(): file for file in made if file.is_file()}
+
+
+def _keys(built: Built, cache: ReplyCache) -> list[str]:
+    """List the replies that this project used. The cache may hold those of others too."""
+    keys = {reply.key for origin in built.origins.values() for reply in origin.replies}
+    batches: Counter[str] = Counter()
+    for key in _verdict_keys(built, cache):
+        if key not in keys and (entry := cache.get(key)):
+            batches[entry["exchange"]] += 1
+        keys.add(key)
+    if missing := sorted(key for key in keys if key not in cache):
+        raise KaojuError(
+            f"the cache lacks {len(missing):,} replies that the project used, such as {missing[0]}",
+            f"run 'doit forget', then 'kaoju build {built.project.name}', which asks for them again.",
+        )
+    # A batch that also held another project's passages or themes is not this one's to publish.
+    keys.update(
+        key for key, count in batches.items() if (cache.get(key) or {}).get("verdicts") == count
+    )
+    return sorted(keys)
+
+
+def _verdict_keys(built: Built, cache: ReplyCache) -> Iterator[str]:
+    if by_role := built.verdicts(cache):
+        themes = built.read(files.THEMES)
+        for _, passage in Passages(FreshPool(built.project)):
+            yield from (verdicts.key(passage, t) for verdicts in by_role.values() for t in themes)
+
+
+def _open(content: Path | bytes) -> IO[bytes]:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def _digest(content: Path | bytes) -> str:
+    return sha256_of(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
+
+
+def _write_zip(archive: Path, entries: Entries) -> None:
+    with replacing(archive) as file, zipfile.ZipFile(file, "w") as package:
+        for name, content in sorted(entries.items()):
+            entry = zip_entry(name)
+            entry.file_size = content.stat().st_size if isinstance(content, Path) else len(content)
+            with _open(content) as source, package.open(entry, "w") as destination:
+                shutil.copyfileobj(source, destination)

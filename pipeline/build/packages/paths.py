@@ -1,0 +1,32 @@
+"""Which names a package may hold. Anything that could run, hold a key or name a server is not one."""
+
+import re
+
+from pipeline.build import workspace
+
+# Beside separators and drives: what Windows would read as another name, or as a device.
+_UNSAFE_PART = re.compile(
+    r'.*[\\:*?"<>|\x00-\x1f].*|.*[. ]|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|\.git|',
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def is_plain(name: str) -> bool:
+    """Whether the name is a relative path that stays below its folder on every system."""
+    return not any(_UNSAFE_PART.fullmatch(part) for part in name.split("/"))
+
+
+def is_corpus_folder(name: str) -> bool:
+    below_data = name.startswith("data/") and is_plain(name)
+    return below_data and not name.lower().startswith(workspace.PROJECTS.as_posix())
+
+
+def is_allowed(name: str, project: str) -> bool:
+    folder = re.escape(f"{workspace.PROJECTS.as_posix()}/{project}")
+    places = (
+        rf"{folder}/(project\.yaml|sources/.+|edits/[^/]+)",
+        r"data/(?!(?i:projects)/).+(\.(?i:txt)|/\.kaoju-source\.json)",
+        rf"{workspace.PROMPTS}/[^/]+\.md",
+        rf"{workspace.OUTPUTS}/{re.escape(project)}/.+\.(md|yaml|json|jsonl|docx|html)",
+    )
+    return is_plain(name) and any(re.fullmatch(place, name) for place in places)

@@ -1,0 +1,147 @@
+"""Open a package, which is not trusted, as a new workspace."""
+
+import hashlib
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from pydantic import JsonValue, ValidationError
+
+from pipeline.build import workspace
+from pipeline.build.packages.manifest import CRATE, MANIFEST, REPLIES, Manifest, Player
+from pipeline.build.packages.paths import is_allowed, is_corpus_folder
+from pipeline.build.project import Project
+from pipeline.build.scaffold import make_workspace
+from pipeline.contracts.base import Model, describe
+from pipeline.contracts.files import MAX_TEXT_BYTES, write_bytes
+from pipeline.contracts.project import ProjectFile
+from pipeline.contracts.screening import Verdict
+from pipeline.contracts.settings import OFFLINE, ModelSettings
+from pipeline.contracts.yaml_text import dump_yaml, read_settings
+from pipeline.errors import KaojuError
+from pipeline.llm.cache import ReplyCache
+
+PACKAGED = Path("packaged")
+"""Where the outputs that came with the package are put, apart from those rebuilt."""
+
+MAX_UNPACKED_BYTES = 16 * 2**30
+MAX_RATIO = 100
+MAX_ENTRIES = 500_000
+
+_KEY = re.compile(r"(reply|verdict|batch)/\d+/[0-9a-f]{64}")
+
+
+class _Message(Model):
+    role: str
+    content: str
+
+
+class _Exchange(Model):
+    model: dict[str, JsonValue]
+    messages: list[_Message]
+    reply: str
+    verdicts: int = 0
+
+
+class _StoredVerdict(Model):
+    verdict: Verdict
+    exchange: str
+
+
+def unpack(archive: Path, folder: Path) -> Manifest:
+    try:
+        with zipfile.ZipFile(archive) as package:
+            manifest = _inspect(package, archive)
+            for name, digest in manifest.files.items():
+                _extract(package, name, digest, folder)
+        _import_replies(folder)
+        models = {str(role): _settings(player) for role, player in manifest.cast.items()}
+    except ValidationError as error:
+        raise _refusal(archive, describe(error)) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise _refusal(archive, str(error)) from None
+    if not is_corpus_folder(
+        Path(read_settings(ProjectFile, folder / Project(manifest.project).file).corpus).as_posix()
+    ):
+        raise _refusal(archive, "its project names a corpus outside the package")
+    settings = {"version": 1, "models": {"default": {"provider": OFFLINE}, **models}}
+    write_bytes(folder / workspace.SETTINGS, dump_yaml(settings).encode())
+    make_workspace(folder, demo=False)
+    return manifest
+
+
+def _refusal(archive: Path, cause: str) -> KaojuError:
+    remedy = "get the package again, or upgrade Kaoju if a later release made it."
+    return KaojuError(f"this is not a package that can be replayed: {cause}", remedy, archive)
+
+
+def _inspect(package: zipfile.ZipFile, archive: Path) -> Manifest:
+    """Check all that can be checked before anything is written."""
+    entries = [entry for entry in package.infolist() if not entry.is_dir()]
+    limit = min(MAX_UNPACKED_BYTES, MAX_RATIO * archive.stat().st_size)
+    if len(entries) > MAX_ENTRIES or sum(entry.file_size for entry in entries) > limit:
+        raise ValueError("it would unpack to too many files or too many bytes")
+    names = [entry.filename for entry in entries]
+    if MANIFEST not in names or package.getinfo(MANIFEST).file_size > MAX_TEXT_BYTES:
+        raise ValueError(f"it has no usable {MANIFEST}")
+    manifest = Manifest.model_validate_json(package.read(MANIFEST))
+    workspace.check_name(manifest.project)
+    for name in names:
+        if name not in (MANIFEST, CRATE, REPLIES) and not is_allowed(name, manifest.project):
+            raise ValueError(f"it holds {name!r}, which no package may hold")
+    if len({name.lower() for name in names}) < len(names):
+        raise ValueError("it holds two files of one name")
+    required = {
+        MANIFEST,
+        CRATE,
+        REPLIES,
+        Project(manifest.project).file.as_posix(),
+        *manifest.files,
+    }
+    if odd := sorted(required.symmetric_difference(names)):
+        raise ValueError(f"its list of files is wrong about {odd[0]!r}")
+    return manifest
+
+
+def _extract(package: zipfile.ZipFile, name: str, digest: str, folder: Path) -> None:
+    path = folder / (PACKAGED / name if name.startswith(f"{workspace.OUTPUTS}/") else name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    hasher = hashlib.sha256()
+    with package.open(name) as source, path.open("xb") as destination:  # never a link or a program
+        while chunk := source.read(2**20):
+            hasher.update(chunk)
+            destination.write(chunk)
+    if hasher.hexdigest() != digest:
+        raise ValueError(f"{name} does not match its hash")
+
+
+def _import_replies(folder: Path) -> None:
+    entries = _entries(folder / REPLIES)
+    with closing(ReplyCache(folder / workspace.REPLIES)) as cache:
+        while some := dict(islice(entries, 5000)):
+            cache.put(some)
+    (folder / REPLIES).unlink()
+
+
+def _entries(path: Path) -> Iterator[tuple[str, object]]:
+    with path.open("rb") as file:
+        for line in file:
+            match json.loads(line):
+                case {"key": str(key), "entry": entry} if _KEY.fullmatch(key):
+                    (_StoredVerdict if key.startswith("verdict") else _Exchange).model_validate(
+                        entry
+                    )
+                    yield key, entry
+                case _:
+                    raise ValueError(f"{REPLIES} holds a line that is not a reply")
+
+
+def _settings(player: Player) -> dict[str, object]:
+    """Such a model can be asked nothing, in this build or a later one, until the user says so."""
+    fields = ModelSettings.recorded(player.identity).model_dump(exclude_unset=True)
+    return {**fields, "context": player.context}

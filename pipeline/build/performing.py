@@ -1,0 +1,119 @@
+"""Run a job: read its inputs, call its stage, and commit what comes back with a receipt."""
+
+import asyncio
+import importlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pipeline.build import workspace
+from pipeline.build.fingerprints import Fingerprints
+from pipeline.build.guard import undo_hint
+from pipeline.build.settings import read_environment
+from pipeline.build.step import Input, Job
+from pipeline.contracts.artifacts import Artifact, Chained, Joined
+from pipeline.contracts.files import replacing
+from pipeline.contracts.provenance import Made, Receipt, Recipe
+from pipeline.errors import KaojuError
+from pipeline.llm.usage import Observer
+
+if TYPE_CHECKING:
+    from pipeline.llm.door import Door
+
+
+@dataclass(frozen=True)
+class Performance:
+    job: Job
+    fingerprints: Fingerprints
+    observer: Observer
+    frozen: bool
+
+    def run(self) -> None:
+        job = self.job
+        for target in job.step.targets:
+            job.guard.keep_changes(target)
+        module, _, name = job.step.stage.partition(".")
+        stage = getattr(importlib.import_module(f"pipeline.stages.{module}"), name)
+        recipe = self._recipe()
+        inputs = [self._read(source) for source in job.step.inputs]
+        with self._naming_files():
+            if job.step.roles:
+                asyncio.run(self._run_with_models(stage, inputs, recipe))
+            else:
+                self._finish(stage(*inputs, **job.settings), recipe)
+
+    async def _run_with_models(self, stage: Any, inputs: list[object], recipe: Recipe) -> None:
+        from pipeline.llm.door import Door
+        from pipeline.llm.prompts import Prompts
+
+        cast = {role: self.job.project.cast[role] for role in self.job.step.roles}
+        prompts = Prompts(workspace.prompt_files())
+        door = Door(
+            cast, read_environment(), prompts, workspace.REPLIES, self.observer, self.frozen
+        )
+        async with door:
+            self._finish(await stage(*inputs, **self.job.settings, models=door), recipe, door)
+
+    def _recipe(self) -> Recipe:
+        job, cast = self.job, {role: self.job.project.cast[role] for role in self.job.step.roles}
+        prompts = job.prompts if any(not model.offline for model in cast.values()) else []
+        return Recipe(
+            stage=job.step.stage,
+            inputs={name: str(self.fingerprints.of(file)) for name, file in job.inputs.items()},
+            prompts={file.name: str(self.fingerprints.of(file)) for file in prompts},
+            settings=job.plain_settings,
+            models={role: model.identity for role, model in cast.items()},
+            replies=[],
+            verdicts={},
+        )
+
+    def _read(self, source: Input) -> Any:
+        if isinstance(source, Joined):
+            return Chained([self._read(part) for part in source.parts])
+        return source.read(self.job.project.path(source))
+
+    def _finish(self, result: Any, recipe: Recipe, door: "Door | None" = None) -> None:
+        step = self.job.step
+        made = self._write(step.targets, result if len(step.targets) > 1 else [result])
+        if door:  # only now, since verdicts are read as they are written
+            used = {"replies": door.replies_used, "verdicts": door.verdicts_used}
+            recipe = recipe.model_copy(update=used)
+        if step.leaves_receipt:
+            self._write([step.receipt], [[Receipt(outputs=made, recipe=recipe)]])
+
+    def _write(self, targets: Sequence[Artifact[Any]], values: Sequence[Any]) -> dict[str, Made]:
+        """Make every target in full before any is replaced."""
+        files = [
+            path.with_name(f".{path.name}.new") for path in map(self.job.project.path, targets)
+        ]
+        try:
+            _write_together(files, [t.encode(v) for t, v in zip(targets, values, strict=True)])
+            pairs = zip(targets, files, strict=True)
+            return {target.name: self.job.guard.commit(target, file) for target, file in pairs}
+        finally:
+            for file in files:
+                file.unlink(missing_ok=True)
+
+    @contextmanager
+    def _naming_files(self) -> Iterator[None]:
+        """A stage knows a file only by its contract name; give the user its path."""
+        try:
+            yield
+        except KaojuError as error:
+            if isinstance(name := error.file, str):
+                error.file = self.job.project.outputs / name
+                if (self.job.project.edits / name).is_file():
+                    error.remedy += undo_hint(error.file)
+            raise
+
+
+def _write_together(paths: Sequence[Path], streams: Sequence[Iterable[bytes]]) -> None:
+    """Take from the streams in turn, since they may be fed by one pass over the books."""
+    with ExitStack() as stack:
+        files = [stack.enter_context(replacing(path)) for path in paths]
+        for chunks in zip_longest(*streams, fillvalue=b""):
+            for file, chunk in zip(files, chunks, strict=True):
+                file.write(chunk)

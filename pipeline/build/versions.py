@@ -1,0 +1,107 @@
+"""List, restore and free the stored versions of outputs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pipeline.build import store, workspace
+from pipeline.build.audit.built import Built
+from pipeline.build.store import History, Version
+from pipeline.contracts.artifacts import Artifact
+from pipeline.contracts.files import sha256_of, write_bytes
+from pipeline.errors import KaojuError
+
+GENERATED = "generated"
+SHORTEST_HASH = 4
+
+
+@dataclass(frozen=True)
+class Logged:
+    sha256: str
+    time: str
+    origin: store.Author
+    size: int
+    current: bool
+    stored: bool
+
+
+@dataclass(frozen=True)
+class Freed:
+    files: int
+    size: int
+
+
+def log_of(file: Path) -> list[Logged]:
+    """Newest first."""
+    built, _, artifact = Built.holding(file)
+    current = sha256_of(built.project.path(artifact)) if built.has(artifact) else None
+    return [
+        Logged(
+            v.sha256,
+            v.time,
+            v.origin,
+            v.size,
+            v.sha256 == current,
+            store.object_path(v.sha256).exists(),
+        )
+        for v in reversed(History(built.project.name).versions(artifact.name))
+    ]
+
+
+def restore(file: Path, wanted: str) -> str:
+    """Bring a version back, and say what was done. What it replaces stays in the log."""
+    built, job, artifact = Built.holding(file)
+    target, history = built.project.path(artifact), History(built.project.name)
+    with workspace.locked():
+        if wanted.lower() == GENERATED:
+            digest = job.guard.generated_digest(artifact)
+            job.guard.replace(artifact, (digest and store.load(digest)) or None, digest)
+            return f"{target} has no edit now. 'kaoju log' still lists any that it had."
+        digest, content = _stored_version(history, artifact, wanted.lower(), target)
+        if artifact.editable:
+            job.guard.replace(artifact, content, digest)
+            return f"{target} is version {digest[:12]} again."
+        copy = job.guard.aside(target, digest)
+        write_bytes(copy, content)
+        return f"{target} is made from other files, so version {digest[:12]} was written to {copy}"
+
+
+def _stored_version(
+    history: History, artifact: Artifact[Any], prefix: str, target: Path
+) -> tuple[str, bytes]:
+    found = {v.sha256 for v in history.versions(artifact.name) if v.sha256.startswith(prefix)}
+    if len(found) != 1 or len(prefix) < SHORTEST_HASH:
+        raise KaojuError(
+            f"'{prefix}' does not name one of its versions",
+            f"give the start of a hash from 'kaoju log', or the word '{GENERATED}'.",
+            target,
+        )
+    (digest,) = found
+    if (content := store.load(digest)) is None:
+        why = "only its hash is kept" if artifact.bulky else "it was freed, or is damaged"
+        remedy = "put its inputs back as they were, and build."
+        raise KaojuError(f"version {digest[:12]} cannot be restored: {why}", remedy, target)
+    return digest, content
+
+
+def collect_garbage(superseded: bool) -> Freed:
+    """Free stored versions that no project refers to. Replies and edits are never touched."""
+    workspace.check_workspace()
+    with workspace.locked():
+        kept: set[str] = set()
+        for path in workspace.HISTORY.glob("*.jsonl"):
+            versions = History(path.stem).versions()
+            kept.update(v.sha256 for v in versions if v.origin == "edited")
+            if (workspace.PROJECTS / path.stem).is_dir():
+                kept.update(v.sha256 for v in (_latest(versions) if superseded else versions))
+        garbage = [store.object_path(digest) for digest in set(store.stored_digests()) - kept]
+        for folder in (workspace.OBJECTS, workspace.OUTPUTS):  # what a killed build left
+            garbage += [*folder.rglob(".*.partial"), *folder.rglob(".*.new")]
+        size = sum(file.stat().st_size for file in garbage)
+        for file in garbage:
+            file.unlink()
+    return Freed(len(garbage), size)
+
+
+def _latest(versions: list[Version]) -> list[Version]:
+    return list({v.file: v for v in versions if v.origin == GENERATED}.values())

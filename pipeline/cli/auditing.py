@@ -1,0 +1,52 @@
+"""`kaoju status`, `why`, `trace` and `verify`."""
+
+from typing import Annotated
+
+import typer
+
+from pipeline.build import workspace
+from pipeline.cli.options import AsJson, Name, Output, report
+
+commands = typer.Typer()
+
+
+@commands.command()
+def status(
+    name: Annotated[str | None, typer.Argument(help="The project. Default: all.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what is stale and why, and what has been spent."""
+    from pipeline.build.audit.status import status_of
+
+    report("status", [status_of(found) for found in workspace.project_names(name)], as_json)
+
+
+@commands.command()
+def why(file: Output, as_json: AsJson = False) -> None:
+    """Draw what a file was made from, down to the sources."""
+    from pipeline.build.audit.lineage import lineage_of
+
+    report("lineage", lineage_of(file), as_json)
+
+
+@commands.command()
+def trace(
+    name: Name,
+    piece_id: Annotated[str, typer.Argument(help="Such as pb:KR1e0122_SBCK_016-3a.")],
+    brief: Annotated[bool, typer.Option("--brief", help="Leave out prompts and replies.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Follow one piece from its source file to its footnotes."""
+    from pipeline.build.audit.tracing import trace_piece
+
+    report("trace", trace_piece(name, piece_id), as_json, brief=brief)
+
+
+@commands.command()
+def verify(name: Name, as_json: AsJson = False) -> None:
+    """Hash everything again, and check each quotation against the source files."""
+    from pipeline.build.audit.verifying import verify_project
+
+    result = verify_project(name)
+    report("verification", result, as_json)
+    raise typer.Exit(bool(result.faults))
