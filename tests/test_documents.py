@@ -230,3 +230,77 @@ def test_a_page_reads_no_file_that_it_names(own, tmp_path):
     (tmp_path / "secret.html").write_text("<p>TOP-SECRET</p>")
     page = f'<p>商人</p><iframe src="{tmp_path / "secret.html"}"></iframe>'
     assert [f["original_text"] for f in cut(own, "a.html", page)[0]] == ["商人"]
+
+
+def places_of(workspace, name, content):
+    fragments, locators = cut(workspace, name, content)
+    return {
+        fragment["original_text"][-2]: (place["division"], place["chapters"][0][1], place["part"])
+        for fragment, place in zip(fragments, locators, strict=True)
+    }
+
+
+def test_a_novel_with_contents_prefaces_and_headings_of_every_shape(own):
+    lines = [
+        *["目錄", "第一回　起", "第二回　承", "第三回　轉！", "序", "某甲。"],
+        *[
+            "拍案驚奇卷之一",
+            "第一回　起",
+            "某乙。",
+            "正文 第二回 承",
+            "第三回見面時便不肯了",
+            "",
+            "某丙。",
+        ],
+        *["【第三回】轉！", "某丁。", "後記", "某戊。"],
+    ]
+    places = places_of(own, "a.txt", "\n".join(lines))
+    assert [places[mark] for mark in "甲乙丙丁戊"] == [
+        (None, "序", "paratext"),
+        ("卷之一 第一回", "起", "text"),
+        ("卷之一 第二回", "承", "text"),
+        ("卷之一 第三回", "轉！", "text"),
+        (None, "後記", "paratext"),
+    ]
+
+
+def test_a_heading_stays_in_force_over_lesser_ones_only(own):
+    text = "# 前言\n\n## 一、版本\n\n某甲。\n\n# 第一回 起\n\n## 入話\n\n某乙。\n\n# 跋\n\n某丙。\n"
+    places = places_of(own, "a.md", text)
+    assert [places[mark] for mark in "甲乙丙"] == [
+        (None, "一、版本", "paratext"),
+        ("第一回", "入話", "text"),
+        (None, "跋", "paratext"),
+    ]
+
+
+def word_table():
+    document, saved = docx.Document(), io.BytesIO()
+    document.add_paragraph("商人")
+    document.add_table(1, 2).cell(0, 1).text = "米"
+    document.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "text"),
+    [
+        ("a.docx", word_table(), "商人　米"),
+        (
+            "a.html",
+            "<dl><dt>詞目<dd>釋義</dl><ul><li>一</ul><blockquote>引</blockquote>",
+            "詞目　釋義　一　引",
+        ),
+        ("a.html", "<p><ruby>商<rt>shāng</rt></ruby>人<small>小注</small></p>", "商人（小注）"),
+        ("a.md", "商人甲<按此字原缺>到了<b>，</b>\n好", "商人甲<按此字原缺>到了，好"),
+    ],
+    ids=range(4),
+)
+def test_no_words_are_lost_in_tables_lists_or_brackets(own, name, content, text):
+    assert [fragment["original_text"] for fragment in cut(own, name, content)[0]] == [text]
+
+
+def test_a_title_that_the_style_rewrites_is_still_cited(own):
+    own.write(f"{SOURCES}/o'brien -- notes (1).txt", "\n".join(LINES))
+    own.ok("build")
+    assert "brien" in footnotes(DOCX)[0].lower()

@@ -249,3 +249,40 @@ def test_a_class_with_books_missing_says_how_many(workspace):
         "KR3j: 1 of its 3 books are not on disk"
         in workspace.ok("build", "--until", "fragments").err
     )
+
+
+def leaves(*pages):
+    return HEAD + "".join(
+        f"{tag(f'{n // 2 + 1}{chr(97 + n % 2)}')}¶\n{page}" for n, page in enumerate(pages)
+    )
+
+
+@pytest.mark.parametrize(
+    ("pages", "expected"),
+    [
+        (["試驗錄卷五¶\n", "試驗錄卷六¶\n"], ["卷五", "卷六"]),
+        (["", f"試驗錄卷一¶\n{FULL}", ""], ["卷首", "卷一", "卷一"]),
+        (["試驗錄卷二¶\n", "　　見試驗錄卷九¶\n", ""], ["卷二"] * 3),
+        (["試驗後錄卷一¶\n"], ["後錄卷一"]),
+        (["欽定試驗錄卷上¶\n"], ["卷上"]),
+        (["　提要¶\n(臣/)等謹案", "乾隆四十五年恭校上¶\n", ""], ["提要", "提要", None]),
+    ],
+)
+def test_title_lines_and_the_editors_notice_divide_a_file(pages, expected):
+    pieces = read(leaves(*(page + FULL * 4 for page in pages)))
+    assert [piece.locator.division for piece in pieces] == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "chapters"),
+    [
+        (f"　　逢遇篇　累害篇¶\n　　吉驗篇¶\n　　　　逢遇篇¶\n{FULL * 3}", ["逢遇篇"]),
+        (
+            f"　　常平¶\n{FULL * 5}　{FULL[1:]}　　不得住滯¶\n{FULL * 2}　　義倉¶\n{FULL}",
+            ["常平", "義倉"],
+        ),
+    ],
+)
+def test_a_list_of_chapters_or_a_wrapped_line_is_no_heading(lines, chapters):
+    (piece,) = read(leaves(lines))
+    assert [title for _, title in piece.locator.chapters if title] == chapters

@@ -164,6 +164,8 @@ def test_what_the_author_did_not_write_is_known(by_id):
         "KR3j0080_SBCK_031-1a": "paratext",
         "KR6r0063_X_001-0363a": "paratext",
         "KR5a0052_HFL_000-001a": "text",
+        "KR2m0048_WYG_000-2b": "tiyao",
+        "KR2m0048_WYG_012-1a": "text",
     }
     assert {piece_id: by_id[piece_id].locator.part for piece_id in parts} == parts
 
@@ -186,4 +188,5 @@ def test_the_whole_catalogue_is_read(kanripo):
     assert len(catalog) == 10141
     assert catalog["KR6n0015"].title == "瑜伽師地論義演(第1卷-第32卷)"
     assert (catalog["KR6t0397"].title, catalog["KR6t0397"].dynasty) == ("安養抄", "")
+    assert [person.name for person in catalog["KR4c0093"].authors] == ["宋之問"]
     assert len(read_classes(kanripo)) == 6 + 79

@@ -17,7 +17,15 @@ from pipeline.manuscript.quotations import bind
 from pipeline.stages.typesetting import typeset
 from pipeline.text.markdown import escape
 from tests.strategies import HOSTILE
-from tests.workspace import CHECKLIST, DOCX, DRAFT, docx_paragraphs, docx_text, footnotes
+from tests.workspace import (
+    CHECKLIST,
+    DOCX,
+    DRAFT,
+    RAIN_PIECE,
+    docx_paragraphs,
+    docx_text,
+    footnotes,
+)
 
 BOOK = Book(
     id="KR3a0006",
@@ -165,3 +173,22 @@ def test_the_checklist_reads_the_docx_itself(workspace):
     assert "| 与所注史料不符 | 1 |" in checklist
     assert "100%" not in checklist
     assert "| 纸张为 A4 | **未通过** |" in checklist
+
+
+def test_a_persons_own_footnotes_are_set_and_their_quotations_checked(workspace):
+    workspace.ok("build")
+    cited = len(footnotes(DOCX))
+    workspace.replace(
+        DRAFT, "# 结论\n", "# 结论\n\n此说有据[^a]。<!-- 待改 -->又一说^[随手一注。]。\n"
+    )
+    workspace.append(DRAFT, f"\n[^a]: 参看「春旱求雨」[@{RAIN_PIECE}]一语。\n")
+    workspace.ok("build")
+    assert "此说有据。又一说。" in docx_text(DOCX)
+    assert footnotes(DOCX)[-1] == "随手一注。"
+    assert footnotes(DOCX)[-2].startswith("参看「春旱求雨」")
+    assert "董仲舒. 春秋繁露: 卷十六 求雨" in footnotes(DOCX)[-2]
+    assert f"对 {cited + 1} 条引文" in workspace.read(CHECKLIST)
+    assert "100%" in workspace.read(CHECKLIST)
+
+    workspace.replace(DRAFT, "参看「春旱求雨」", "参看「秋旱求雨」")
+    assert "differs from" in workspace.fails("build")

@@ -1,6 +1,7 @@
 """The provider with no model, on the sample and on real books."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -12,13 +13,16 @@ from tests.workspace import CORPUS, DOCX, DRAFT, PROPOSAL, footnotes
     [
         ("研究汉代的祈雨礼俗", ["祈雨"]),
         ("研究晚明通俗小说中的商人形象", ["商人"]),
+        ("妇女守节", ["妇女", "守节"]),
+        ("宋代的盐、茶、酒专卖", ["盐", "茶", "酒", "专卖"]),
+        ("论语中的仁与孝", ["仁", "孝"]),
         ("試論唐宋之際的「鬥雞」與蹴鞠", ["斗鸡", "蹴鞠"]),
     ],
 )
 def test_themes_are_drawn_from_the_idea(workspace, idea, themes):
     workspace.configure(idea=idea, themes=None)
     workspace.ok("build", "--until", "proposal")
-    assert re.findall("- theme: (.*)", workspace.read(PROPOSAL))[-len(themes) :] == themes
+    assert re.findall("- theme: (.*)", workspace.read(PROPOSAL)) == themes
 
 
 def test_an_idea_with_no_chinese_asks_for_themes(workspace):
@@ -52,3 +56,14 @@ def test_real_books_yield_the_rain_chapters_that_never_say_the_theme(workspace, 
     assert merchants.index("节　〔漢〕《鹽鐵論》") < merchants.index("节　〔宋〕《救荒活民書》")
     assert "当出自〔明〕張之象注" in merchants
     assert "非鞅第七" not in merchants, "商鞅 is not a merchant"
+
+
+def test_themes_may_be_bare_names(workspace):
+    workspace.configure(themes=["仁", "孝"])
+    workspace.ok("build")
+    assert {record["matched_theme"] for record in workspace.load(CORPUS)} == {"仁", "孝"}
+
+
+def test_losing_the_model_settings_does_not_pass_in_silence(paid):
+    Path("kaoju.yaml").unlink()
+    assert "writer was played by writer-model" in paid.ok("build").err

@@ -2,6 +2,8 @@
 
 import logging
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ from pipeline.build.fingerprints import Fingerprints
 from pipeline.build.project import Project
 from pipeline.build.store import History
 from pipeline.build.tables import Table
-from pipeline.contracts.artifacts import Artifact
+from pipeline.contracts.artifacts import PROVENANCE, Artifact
 from pipeline.contracts.base import Model
 from pipeline.contracts.files import replacing, write_bytes
 from pipeline.contracts.provenance import Made
@@ -72,8 +74,7 @@ class Guard:
         if written:
             ours = written.ours
         elif generated:  # the record is lost: whatever was once generated here is no edit
-            versions = self._history.versions(artifact.name)
-            ours = [generated, *(v.sha256 for v in versions if v.origin == "generated")]
+            ours = [generated, *self._once_generated(artifact)]
         else:
             return
         if current is None or current in (*ours, self._hash(edit)):
@@ -151,6 +152,13 @@ class Guard:
     def _set_aside(self, file: Path) -> Path:
         _copy(file, copy := self.aside(file, str(self._hash(file))))
         return copy
+
+    def _once_generated(self, artifact: Artifact[Any]) -> Iterator[str]:
+        versions = self._history.versions(artifact.name)
+        yield from (version.sha256 for version in versions if version.origin == "generated")
+        with suppress(KaojuError, OSError, KeyError):
+            provenance = PROVENANCE.read(self._project.path(PROVENANCE))
+            yield provenance.outputs[artifact.name].generated_sha256
 
     def _adopt(self, artifact: Artifact[Any], current: str, written: _Written | None) -> None:
         target, edit = self._project.path(artifact), self.edit_of(artifact)

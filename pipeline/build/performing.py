@@ -2,8 +2,9 @@
 
 import asyncio
 import importlib
+import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -23,6 +24,8 @@ from pipeline.llm.usage import Observer
 if TYPE_CHECKING:
     from pipeline.llm.door import Door
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Performance:
@@ -35,6 +38,7 @@ class Performance:
         job = self.job
         for target in job.step.targets:
             job.guard.keep_changes(target)
+        self._warn_of_lost_models()
         module, _, name = job.step.stage.partition(".")
         stage = getattr(importlib.import_module(f"pipeline.stages.{module}"), name)
         recipe = self._recipe()
@@ -56,6 +60,24 @@ class Performance:
         )
         async with door:
             self._finish(await stage(*inputs, **self.job.settings, models=door), recipe, door)
+
+    def _warn_of_lost_models(self) -> None:
+        """A variable that was set in another terminal must not quietly cost a paper its model."""
+        step, project = self.job.step, self.job.project
+        unset = [
+            role
+            for role in step.roles
+            if not (project.cast[role].provider or project.cast[role].base_url)
+        ]
+        with suppress(KaojuError, OSError):
+            for receipt in step.receipt.read(project.path(step.receipt)) if unset else ():
+                for role in unset:
+                    if model := receipt.recipe.models.get(role, {}).get("model"):
+                        log.warning(
+                            "%s was played by %s, but no model is set now, so it works offline. "
+                            "Set the model again to get its work back from the cache.",
+                            *(role, model),
+                        )
 
     def _recipe(self) -> Recipe:
         job, cast = self.job, {role: self.job.project.cast[role] for role in self.job.step.roles}

@@ -16,6 +16,7 @@ CITATIONS_HEADING = "初排版引注"
 _CITATION = r"\[(?P<keys>@[^\s;\]]+(?:[ ]*;[ ]*@[^\s;\]]+)*)\]"
 _CITED = re.compile(rf"(?:「(?P<words>[^「」]*)」[ ]?)?{_CITATION}")
 _CITED_BLOCK = re.compile(rf"(?P<words>.*?)[ ]*{_CITATION}")
+_NOT_FOR_PRINT = re.compile(r"(?<!\\)<!--(?s:.*?)-->|^- `(?:pb|doc):.*\n?", re.MULTILINE)
 _HEADING = re.compile(r"(#{1,6})[ \u3000]+(.*)")
 
 
@@ -110,9 +111,16 @@ class Draft:
     def render(self) -> str:
         return "\n\n".join(block.render() for block in self.blocks) + "\n"
 
-    def without_citation_list(self) -> Self:
-        kept = (s for s in self.sections() if s[0] != Heading(1, CITATIONS_HEADING))
-        return type(self)([block for section in kept for block in section])
+    def for_print(self) -> Self:
+        """Drop comments and the list of citations, but not what a person wrote below that."""
+        blocks: list[Block] = []
+        for block in self.blocks:
+            if isinstance(block, Paragraph):
+                if markdown := _NOT_FOR_PRINT.sub("", block.markdown).strip():
+                    blocks.append(Paragraph(markdown, block.line))
+            elif block != Heading(1, CITATIONS_HEADING):
+                blocks.append(block)
+        return type(self)(blocks)
 
     def sections(self) -> list[list[Block]]:
         """Cut the draft before each heading."""

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, model_validator
 
 from pipeline.contracts.base import Model, Some, Text, Typed, validate
 from pipeline.contracts.yaml_text import dump_yaml, parse_typed_yaml
@@ -16,6 +16,11 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | 
 class Theme(Typed):
     theme: Text
     description: Text
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, typed: object) -> object:
+        return {"theme": typed, "description": typed} if isinstance(typed, str) else typed
 
 
 def _distinct(themes: list[Theme]) -> list[Theme]:

@@ -24,7 +24,7 @@ LONG_SPAN = 8
 
 _INLINE = re.compile(f"「([^「」]*)」({NOTE_MARK}?)")
 _IN_DOUBLE_QUOTES = re.compile("“([^“”]*)”")
-_PAGES_IN_NOTE = re.compile(r"(?:: |：)([^:;：；]+?)(?=[;；]|\.$)")
+_PAGES_IN_NOTE = re.compile(r"(?:: |：)([^:;：；.)]+)(?=[;；.)])")
 
 
 class _Quoted(NamedTuple):
@@ -79,8 +79,18 @@ def footnotes_on(document: PrintedDocument, places: Sequence[Place]) -> dict[int
 
 
 def _names(footnote: str, place: Place) -> bool:
-    named = place.title in footnote and place.position in footnote
-    return named and place.pages in _PAGES_IN_NOTE.findall(footnote)
+    return _mentions(
+        footnote, place.title, place.position
+    ) and place.pages in _PAGES_IN_NOTE.findall(footnote)
+
+
+def _mentions(text: str, *names: str) -> bool:
+    """A citation style may change the capitals and punctuation of a title."""
+
+    def letters(words: str) -> str:
+        return "".join(filter(str.isalnum, words.casefold()))
+
+    return all(letters(name) in letters(text) for name in names)
 
 
 def _quotations(document: PrintedDocument) -> Iterator[_Quoted]:
@@ -92,6 +102,8 @@ def _quotations(document: PrintedDocument) -> Iterator[_Quoted]:
         for match in _INLINE.finditer(text):
             note = notes[text.count(NOTE_MARK, 0, match.end(1))] if match[2] else ""
             yield _Quoted(match[1], False, note)
+    for note in document.own_notes:  # there the citation follows the words, in the note itself
+        yield from (_Quoted(m[1], False, note[m.end() :]) for m in _INLINE.finditer(note))
 
 
 def _unverified(document: PrintedDocument, evidence: Evidence) -> list[str]:
@@ -121,11 +133,11 @@ def audit_format(document: PrintedDocument, places: Sequence[Place]) -> dict[str
         and all(document.footnotes.values()),
         "blocks_cited": all(paragraph.note_ids for paragraph in document.in_style(QUOTATION)),
         "references": len(entries) == len(cited)
-        and all(any(p.title in entry and p.edition in entry for entry in entries) for p in cited),
+        and all(any(_mentions(entry, p.title, p.edition) for entry in entries) for p in cited),
         "numbering": all(
             re.match(rf"\[{number}\].*\[[A-Z/]+\]", entry)
             for number, entry in enumerate(entries, start=1)
         ),
         "headings": all(lower <= upper + 1 for upper, lower in pairwise([0, *levels])),
-        "residue": not any("[@" in text or "⟦" in text for text in prose),
+        "residue": not any(re.search(r"\[[@^]|⟦", text) for text in prose),
     }

@@ -7,18 +7,20 @@ from typing import Any
 
 from pipeline.errors import KaojuError
 from pipeline.manuscript.references import CslItem
+from pipeline.manuscript.typography import OWN_NOTE
 from pipeline.pandoc import PandocError, convert
 
 # Start from the barest reader, so that quotes, dashes, raw blocks and metadata all stay text.
 _READER = (
     "markdown_strict-raw_html-shortcut_reference_links-spaced_reference_links"
     "+citations+fenced_divs+bracketed_spans+all_symbols_escapable+pipe_tables"
-    "+east_asian_line_breaks+space_in_atx_header"
+    "+east_asian_line_breaks+space_in_atx_header+footnotes+inline_notes"
 )
 _STYLES = Path(__file__).parent / "styles"
 
 
 def to_docx(markdown: str, references: list[CslItem], style: str) -> bytes:
+    written = json.loads(_run(markdown, _READER, "json", ["--sandbox"]), object_hook=_inert)
     with TemporaryDirectory() as folder:
         bibliography = Path(folder, "references.json")
         bibliography.write_text(json.dumps(references), "utf-8")
@@ -28,13 +30,18 @@ def to_docx(markdown: str, references: list[CslItem], style: str) -> bytes:
             f"--bibliography={bibliography}",
             "--metadata=notes-after-punctuation:false",
         ]
-        tree = json.loads(_run(markdown, _READER, "json", citing), object_hook=_inert)
+        tree = json.loads(_run(json.dumps(written), "json", "json", citing))
     tree["meta"] = {}  # it holds the paths above, and pandoc would copy them into the docx
     return _run(json.dumps(tree), "json", "docx", ["--sandbox"])
 
 
 def _inert(node: dict[str, Any]) -> dict[str, Any]:
-    """Keep only the words of an image or a link."""
+    """Keep only the words of an image or a link, and tell a person's notes from citations."""
+    if node.get("t") == "Note":
+        return {
+            "t": "Note",
+            "c": [{"t": "Div", "c": [["", [], [["custom-style", OWN_NOTE]]], node["c"]]}],
+        }
     if node.get("t") in ("Image", "Link"):
         return {"t": "Span", "c": [["", [], []], node["c"][1]]}
     return node

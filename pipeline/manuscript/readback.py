@@ -10,6 +10,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 from lxml.etree import _Element
 
+from pipeline.manuscript.typography import OWN_NOTE
+
 NOTE_MARK = "\x00"
 """Stands in a paragraph's text where a footnote is called."""
 
@@ -24,6 +26,8 @@ class Printed(NamedTuple):
 class PrintedDocument:
     paragraphs: list[Printed]
     footnotes: dict[str, str]
+    own_notes: list[str]
+    """The footnotes that a person wrote."""
     page_size_mm: tuple[int, ...]
 
     @classmethod
@@ -38,16 +42,22 @@ class PrintedDocument:
             )
             for paragraph in document.element.body.iter(qn("w:p"))
         ]
-        footnotes = {
-            note.get(qn("w:id"), ""): _text(note).strip()
+        notes = [
+            note
             for relation in document.part.rels.values()
             if relation.reltype == RELATIONSHIP_TYPE.FOOTNOTES
             for note in parse_xml(relation.target_part.blob)
             if not note.get(qn("w:type"))  # the others are separator lines
-        }
+        ]
+        footnotes = {note.get(qn("w:id"), ""): _text(note).strip() for note in notes}
+        own_notes = [
+            _text(note)
+            for note in notes
+            if any(names.get(s.get(qn("w:val"))) == OWN_NOTE for s in note.iter(qn("w:pStyle")))
+        ]
         section = document.sections[0]
         size = (section.page_width, section.page_height)
-        return cls(paragraphs, footnotes, tuple(round(side.mm) for side in size if side))
+        return cls(paragraphs, footnotes, own_notes, tuple(round(side.mm) for side in size if side))
 
     def in_style(self, style: str) -> list[Printed]:
         return [paragraph for paragraph in self.paragraphs if paragraph.style == style]

@@ -20,6 +20,7 @@ ENGLISH_TITLE = "Subtitle"
 ABSTRACT = "Abstract"
 QUOTATION = "Block Text"
 REFERENCE = "Bibliography"
+OWN_NOTE = "Author Note"
 LABEL = "Label"
 NOTE = "Interlinear Note"
 
@@ -57,6 +58,7 @@ _PARAGRAPHS = {
     "Heading 3": _Look(_HEI, 12, "left", first_line=2, before=8, after=4, outline_level=2),
     QUOTATION: _Look(_KAI, 11, first_line=2, left=2, before=4, after=4),
     "Footnote Text": _Look(_SONG, 9, "left", leading=1),
+    OWN_NOTE: _Look(_SONG, 9, "left", leading=1),
     REFERENCE: _Look(_SONG, 10.5, "left", first_line=-2, left=2),
 }
 _CHARACTERS = {LABEL: (_HEI, 10.5), NOTE: (_SONG, 8.5)}

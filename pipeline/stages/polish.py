@@ -19,7 +19,7 @@ MOST_CHARACTERS = 3000
 
 
 async def polish(draft: Draft, evidence: Evidence, *, models: Models) -> Polished:
-    draft = draft.without_citation_list()
+    draft = draft.for_print()
     if not draft.blocks:
         raise KaojuError("the draft is empty", "put its text back.", DRAFT.name)
     check_draft(draft, evidence, DRAFT.name)

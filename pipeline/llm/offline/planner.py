@@ -1,5 +1,6 @@
 """A proposal and an outline with no pretended interpretation: a plan for a source compilation."""
 
+import logging
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
@@ -7,7 +8,7 @@ from itertools import groupby, pairwise
 from pipeline.contracts.outline import Chapter, Outline, Section, SubSection
 from pipeline.contracts.proposal import Theme
 from pipeline.errors import KaojuError
-from pipeline.llm.offline.vocabulary import terms, topics, vocabulary_of
+from pipeline.llm.offline.vocabulary import is_telling, terms, vocabulary_of, words_of
 from pipeline.llm.questions.base import Card, Prose
 from pipeline.llm.questions.outline import DrawOutline
 from pipeline.llm.questions.proposal import PlanSearch, Strategy, WriteSection
@@ -16,9 +17,9 @@ from pipeline.text.dynasties import era_rank
 from pipeline.text.folding import fold
 from pipeline.text.han import numeral
 
+log = logging.getLogger(__name__)
 say = Phrasebook("offline")
 
-MOST_THEMES = 4
 _PERIOD = re.compile(
     "[至到]?[前后早中晚南北东西两]?[夏商周秦汉魏晋隋唐宋辽金元明清至到]+[代朝初末间际时]*"
 )
@@ -35,19 +36,21 @@ def plan_search(question: PlanSearch) -> Strategy:
 
 
 def _themes_of(idea: str) -> list[Theme]:
-    """Take the idea's own terms, reduced to a known topic where one holds any."""
-    found = [term for term in terms(idea) if not _PERIOD.fullmatch(term)]
-    names = [name for term in found for name in topics(term) or [term]]
-    names = [name for name in names if len(name) > 1] or names
+    """Take the idea's own terms. In "X 中的 Y", X only says where to look."""
+    found = (terms(words) for words in (re.split("[中里裡]的|所[见見]", idea)[-1], idea))
+    subjects = [term for term in next(filter(None, found), []) if not _PERIOD.fullmatch(term)]
+    names = [name for term in subjects for name in words_of(term) if is_telling(name)]
     if not names:
         raise KaojuError(
             "without a model, no theme can be drawn from this idea",
             "list 'themes' in project.yaml, in Chinese, or write the idea in Chinese.",
         )
-    return [
-        Theme(theme=name, description=say("description", name=name))
-        for name in list(dict.fromkeys(names))[:MOST_THEMES]
-    ]
+    names = list(dict.fromkeys(names))
+    log.info(
+        "Themes drawn from the idea: %s. To choose your own, list 'themes' in project.yaml.",
+        "、".join(names),
+    )
+    return [Theme(theme=name, description=say("description", name=name)) for name in names]
 
 
 def draw_outline(question: DrawOutline) -> Outline:

@@ -51,6 +51,16 @@ def topics(text: str) -> list[str]:
     return [word for word in pattern.findall(fold(text)) if word in _thesaurus()]
 
 
+def words_of(term: str) -> list[str]:
+    """Cut a term around the known topics in it: 妇女守节 is 妇女 and 守节."""
+    pattern, _ = _words_and_stopwords()
+    return pattern.sub(r" \g<0> ", term).split()
+
+
+def is_telling(word: str) -> bool:
+    return len(word) > 1 or bool(_telling(word))
+
+
 class Signs(NamedTuple):
     """What a text shows of a theme."""
 
@@ -112,11 +122,15 @@ def _finder(words: tuple[str, ...]) -> re.Pattern[str]:
 
 @cache
 def vocabulary_of(theme: Theme) -> Vocabulary:
-    named = terms(theme.theme) or [fold(theme.theme)]
-    # In a long name, a lone character is a scrap left between stopwords.
-    named = [term for term in named if len(term) > 1] or named
+    named = list(filter(is_telling, terms(theme.theme))) or [fold(theme.theme)]
     described = terms(theme.description)
-    core = [*named, *_period_wording(theme.theme), *_QUOTED.findall(fold(theme.description))]
+    parts = [word for term in named for word in words_of(term) if len(word) > 1]
+    core = [
+        *named,
+        *parts,
+        *_period_wording(theme.theme),
+        *_QUOTED.findall(fold(theme.description)),
+    ]
     supporting = [
         *(term for term in described if 1 < len(term) <= _LONGEST_TERM),
         *_period_wording(theme.description),

@@ -10,12 +10,12 @@ from typing import Any
 from pipeline.contracts.files import read_text
 from pipeline.errors import KaojuError
 from pipeline.pandoc import PandocError, convert
+from pipeline.sources.documents.headings import may_be_heading
 from pipeline.sources.documents.paragraphs import (
     NOTE_END,
     NOTE_START,
     Document,
     Paragraph,
-    is_division,
     join,
     tidy,
     unwrap,
@@ -35,6 +35,8 @@ _NOT_TEXT = re.compile(r"<(title|r[tp])\b[^<>]*>[^<]*</\1>", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
 _SOFT_BREAK = re.compile(r"(.?)\r(?=(.?))")
 _AFTER_NAME = re.compile(f"[*\n{NOTE_START}]")
+_HTML_TAG = re.compile("</?[A-Za-z!]")
+_BLANKS = {"Space": " ", "SoftBreak": "\r", "LineBreak": "\n"}
 _QUOTES = {"DoubleQuote": "“”", "SingleQuote": "‘’"}
 
 Node = dict[str, Any]
@@ -56,7 +58,7 @@ def read_marked_up(path: Path, kind: str) -> Document:
         ) from None
     title = tidy(_text(meta.get("title", [])))
     if kind == "docx" and title:  # pandoc lifts a paragraph in the Title style out of the text
-        paragraphs.insert(0, Paragraph(title, is_heading=True))
+        paragraphs.insert(0, Paragraph(title, level=1))
     if kind in ("docx", "html"):  # their own titles and authors are those of a template or a site
         return Document(paragraphs)
     author = meta.get("author", {})
@@ -78,16 +80,19 @@ def _source(path: Path, kind: str) -> bytes:
 
 def _paragraphs(node: Node | list[Any]) -> Iterator[Paragraph]:
     match node:
-        case {"t": "Header", "c": [_, _, inlines]}:
+        case {"t": "Header", "c": [level, _, inlines]}:
             if title := tidy(_text(inlines)):
-                yield Paragraph(title, is_heading=True)
+                yield Paragraph(title, level)
         case {"t": "Para" | "Plain" | "MetaInlines", "c": inlines}:
             yield from _lines(_text(inlines))
         case {"t": "LineBlock", "c": lines}:
             yield from _lines("\n".join(map(_text, lines)))
         case {"t": "CodeBlock", "c": [_, text]}:
             yield from unwrap((0, line) for line in text.split("\n"))
-        case {"c": children} | [*children]:
+        case {"t": "DefinitionList", "c": entries}:
+            for term, definitions in entries:
+                yield from _paragraphs([{"t": "Plain", "c": term}, definitions])
+        case {"c": [*children]} | [*children]:
             for child in children:
                 yield from _paragraphs(child)
 
@@ -96,10 +101,11 @@ def _lines(text: str) -> Iterator[Paragraph]:
     """A hard break ends a paragraph, as do the soft breaks around a line such as 第三回."""
     for line in text.split("\n"):
         parts = [tidy(part) for part in line.split("\r")]
-        headings = [is_division(part) for part in parts]
-        for part in parts if any(headings) else [tidy(_SOFT_BREAK.sub(_rejoin, line))]:
+        for part in (
+            parts if any(map(may_be_heading, parts)) else [tidy(_SOFT_BREAK.sub(_rejoin, line))]
+        ):
             if part:
-                yield Paragraph(part, is_division(part))
+                yield Paragraph(part)
 
 
 def _rejoin(match: re.Match[str]) -> str:
@@ -110,19 +116,17 @@ def _text(node: Node | list[Any]) -> str:
     match node:
         case {"t": "Str" | "MetaString", "c": text} | {"t": "Code" | "Math", "c": [_, text]}:
             return str(text)
-        case {"t": "Space"}:
-            return " "
-        case {"t": "SoftBreak"}:
-            return "\r"
-        case {"t": "LineBreak"}:
-            return "\n"
+        case {"t": kind} if kind in _BLANKS:
+            return _BLANKS[kind]
         case {"t": "RawInline", "c": [_, tag]}:
-            return "\n" if tag.startswith("<br") else ""
+            return "\n" if tag.startswith("<br") else "" if _HTML_TAG.match(tag) else str(tag)
+        case {"t": "Span", "c": [[_, classes, _], inlines]} if "small" in classes:
+            return NOTE_START + _text(inlines) + NOTE_END
         case {"t": "Quoted", "c": [quote, inlines]}:
             return _text(inlines).join(_QUOTES[quote["t"]])
         case {"t": "Note", "c": blocks}:
             return NOTE_START + " ".join(p.text for p in _paragraphs(blocks)) + NOTE_END
-        case {"t": "Image"}:
+        case {"t": "Image"} | {"t": "Span", "c": [[_, ["mw-editsection"], _], _]}:
             return ""
         case {"c": [*children]} | [*children]:
             return "".join(map(_text, children))

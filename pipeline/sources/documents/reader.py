@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from pipeline.contracts.files import read_text
 from pipeline.contracts.screening import Fragment
-from pipeline.contracts.sources import Book, BookDetails, Locator, Part, Person, Piece
+from pipeline.contracts.sources import Book, BookDetails, Locator, Person, Piece
 from pipeline.contracts.yaml_text import read_settings
 from pipeline.errors import KaojuError
 from pipeline.sources.documents import chunks
 from pipeline.sources.documents.folder import FORMATS, SourceFolder
+from pipeline.sources.documents.headings import Place, places
 from pipeline.sources.documents.paragraphs import (
-    DIVISION,
     NOTE_END,
     NOTE_START,
     Document,
@@ -25,20 +25,12 @@ from pipeline.sources.documents.paragraphs import (
     join,
     unwrap,
 )
-from pipeline.text.folding import fold
 from pipeline.text.splitting import MAX_FRAGMENT
 
 EDITION = "FILE"
 
 _NOTE = re.compile(f"{NOTE_START}[^{NOTE_END}]*{NOTE_END}")
 _BRACKETS = str.maketrans(NOTE_START + NOTE_END, "（）")
-_PARATEXT = re.compile(".{0,12}[序叙跋]|目[录次]|凡例|前言|后记|出版说明|[点校]{2}说明")
-
-
-class _Place(NamedTuple):
-    division: str | None = None
-    chapter: str | None = None
-    part: Part = "text"
 
 
 def read_documents(sources: SourceFolder) -> Iterator[tuple[Book, list[Piece]]]:
@@ -93,25 +85,18 @@ def _book_id(name: str) -> str:
     return "doc:" + re.sub(r"[^\w.]+", "-", name).strip("-")
 
 
-def _sections(paragraphs: list[Paragraph]) -> Iterator[tuple[_Place, list[Paragraph]]]:
-    """Start a section at each heading. A 回 or 卷 stays in force over the lesser ones."""
-    place = _Place()
+def _sections(paragraphs: list[Paragraph]) -> Iterator[tuple[Place, list[Paragraph]]]:
+    """Start a section at each heading. In it, only that heading has a level."""
+    place = Place()
     section: list[Paragraph] = []
-    for paragraph in paragraphs:
-        if paragraph.is_heading:
-            if section:
-                yield place, section
-            place, section = _under(_NOTE.sub("", paragraph.text), place), []
-        section.append(paragraph)
+    opened = places([(_NOTE.sub("", paragraph.text), paragraph.level) for paragraph in paragraphs])
+    for paragraph, new_place in zip(paragraphs, opened, strict=True):
+        if new_place and section:
+            yield place, section
+            section = []
+        place = new_place or place
+        section.append(paragraph._replace(level=int(bool(new_place))))
     yield place, section
-
-
-def _under(heading: str, place: _Place) -> _Place:
-    if numbered := DIVISION.fullmatch(heading):
-        return _Place(numbered["number"].replace(" ", ""), numbered["title"])
-    if _PARATEXT.fullmatch(fold("".join(heading.split()))) and not place.division:
-        return _Place(None, heading, "paratext")
-    return _Place(place.division, heading or None)
 
 
 def _pieces(document: Document, book: Book, name: str) -> Iterator[Piece]:
@@ -155,7 +140,7 @@ class _Cut(NamedTuple):
 
 def _cuts(paragraphs: list[Paragraph]) -> Iterator[_Cut]:
     text = "\n".join(paragraph.text for paragraph in paragraphs)
-    uncounted = paragraphs[0].is_heading
+    uncounted = bool(paragraphs[0].level)
     first, in_note = 0, False
     for start, end in chunks.spans(text, MAX_FRAGMENT - 2):  # room to close and reopen a note
         lines = text[start:end].removesuffix("\n").split("\n")

@@ -13,6 +13,7 @@ _PEOPLE = re.compile(r"^\*{4} +人物.*\n((?:(?!\*{1,4} ).*\n?)*)", re.MULTILINE
 _PERSON = re.compile(r"^\*{5} +(.+)\n?((?:(?!\*).*\n?)*)", re.MULTILINE)
 _CLASS = re.compile(r"^\*+ +(?:\[\[.*\]\[)?(KR[1-6][a-z]?) +([^\]\n]+)", re.MULTILINE)
 _MAKES_THE_TEXT = re.compile("[撰著譯編輯纂集述說造錄記作製]")
+_ADDS_TO_IT = re.compile("校勘|[附坿][錄録]|刊記|[序跋]")
 _COMMENTS = re.compile("[注註疏箋解釋]|音義|正義|索隱|章句")
 
 
@@ -67,7 +68,9 @@ def _book(book_id: str, heading: str, body: str) -> Book:
     authors = [
         person
         for person in people
-        if person not in commentators and (not person.role or _MAKES_THE_TEXT.search(person.role))
+        if person not in commentators
+        and not _ADDS_TO_IT.search(person.role)
+        and (not person.role or _MAKES_THE_TEXT.search(person.role))
     ]
     return Book(
         id=book_id, title=title, dynasty=dynasty, authors=authors, commentators=commentators

@@ -8,9 +8,10 @@ its title line, and what stands outside the two is a preface or a colophon.
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from pipeline.contracts.sources import Part
+from pipeline.contracts.sources import Book, Part
 from pipeline.text.folding import fold
 from pipeline.text.han import numeral
 
@@ -23,6 +24,12 @@ _TITLE_LINE = re.compile(
 _SBCK_FILE = re.compile(r"SB\w+-\d+(?P<work>.+)-(?P<label>.+?)\.?")
 _PARATEXT = re.compile("[序叙跋]|目[录次]|总目|凡例|后记|附录|题[辞词]|进.*表")
 
+_SERIES = re.compile("(?:[前后续别内外遗新正][集录编篇稿]|目录|附录|补遗|拾遗)$")
+_EDITION_WORDS = re.compile("^(?:钦定|御[定制纂选]|[新重][刊刻编校修]|增补)")
+_TIYAO_OPENING = re.compile(r"臣\W*等\W*謹\W*[案按]")
+_TIYAO_CLOSE = re.compile(r"恭\W*校\W*上")
+
+_LONGEST_TIYAO = 24
 _PREAMBLE = 40
 """As many characters as may stand before an opening title line, such as 欽定四庫全書."""
 
@@ -43,19 +50,53 @@ class _TitleLine(NamedTuple):
 
 
 def divide(
-    pages: Sequence[str], headers: Mapping[str, str], title: str, front: bool
+    pages: Sequence[str], headers: Mapping[str, str], book: Book, front: bool
 ) -> list[Division]:
     """Give the division of each of the pages that stand under the same headers."""
     declared, work = _declared(headers)
     if front:
-        return [Division(declared or "卷首", _part(declared) or "paratext", work)] * len(pages)
+        divisions = [Division(declared or "卷首", _part(declared) or "paratext", work)] * len(pages)
+    else:
+        default = _division(declared or _cbeta_juan(headers), work)
+        if "附录" in fold(declared) and _is_signed(pages[0], book):
+            default = default._replace(part="text")
+        divisions = _by_title_lines(pages, book.title, default, bool(declared))
+    for number in _tiyao_pages(pages):
+        divisions[number] = Division("提要", "tiyao", work)
+    return divisions
 
-    lines = list(_title_lines(pages, title, work))
-    default = _division(declared or _cbeta_juan(headers), work)
+
+def _is_signed(page: str, book: Book) -> bool:
+    opening = fold(page[: 2 * _PREAMBLE].replace("　", ""))
+    return any(fold(author.name) in opening for author in book.authors)
+
+
+def _tiyao_pages(pages: Sequence[str]) -> range:
+    """The Qing editors' notice has a set opening and a set close, whatever the headers say."""
+    closes = (
+        number for number, page in enumerate(pages) if "恭" in page and _TIYAO_CLOSE.search(page)
+    )
+    if (last := next(closes, None)) is not None:
+        for first in range(last, max(-1, last - _LONGEST_TIYAO), -1):
+            if _TIYAO_OPENING.search(pages[first]):
+                return range(first, last + 1)
+    return range(0)
+
+
+def _by_title_lines(
+    pages: Sequence[str], title: str, default: Division, declared: bool
+) -> list[Division]:
+    lines = list(_title_lines(pages, title, default.work))
     if not lines:
         return [default] * len(pages)
-    preamble = sum(map(len, pages[: lines[0].page])) + lines[0].start
-    stretches = _between([line.division for line in lines], default, bool(declared), preamble)
+    starts = [0, *accumulate(map(len, pages))]
+    edges = [
+        0,
+        *(starts[line.page] + at for line in lines for at in (line.start, line.end)),
+        starts[-1],
+    ]
+    gaps = [end - start for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    stretches = _between([line.division for line in lines], gaps, default, declared)
 
     # A page that a title line cuts in two goes with the larger half.
     divisions, passed = [], 0
@@ -80,19 +121,20 @@ def after(division: Division) -> Division:
 
 
 def _between(
-    printed: list[Division], default: Division, declared: bool, preamble: int
+    printed: list[Division], gaps: list[int], default: Division, declared: bool
 ) -> list[Division]:
-    """Give the division before the first title line, and after each."""
+    """Give the division before the first title line and after each, from the lengths of those gaps."""
     first = printed[0]
-    if preamble > _PREAMBLE and first not in printed[1:]:  # it closes a 卷 that began unseen
+    is_open = gaps[0] > max(_PREAMBLE, gaps[1]) and first not in printed[1:]
+    if is_open:  # the first line closes a 卷 that began unseen
         ending = first._replace(is_misfiled=declared and first != default)
-        stretches, is_open = [default if declared and len(printed) == 1 else ending], True
-    elif preamble > _PREAMBLE:
-        stretches, is_open = [Division("卷首", "paratext", first.work)], False
+        stretches = [default if declared and len(printed) == 1 else ending]
     else:
-        stretches, is_open = [first], False
+        stretches = [Division("卷首", "paratext", first.work) if gaps[0] > _PREAMBLE else first]
     for number, division in enumerate(printed):
-        is_open = not is_open or division in printed[number + 1 :]
+        # A closing line may be miscut, but then no text follows it.
+        another = number > 0 and division != stretches[-1] and gaps[number + 1] > _PREAMBLE
+        is_open = not is_open or another or division in printed[number + 1 :]
         stretches.append(division if is_open else after(stretches[-1]))
     return stretches
 
@@ -117,14 +159,23 @@ def _title_lines(pages: Sequence[str], title: str, work: str | None) -> Iterator
     for number, page in enumerate(pages):
         if ("卷" in page or "巻" in page) and _NAMED.search(page):
             for line in _TITLE_LINE.finditer(page):
-                is_title = len(line["rest"]) <= 2 or _part(line["rest"])
-                if is_title and _resembles(line["title"], title):
-                    label = f"卷{line['juan']}"
-                    if _part(line["rest"]):
-                        label += line["rest"]
-                    elif _part(prefix := fold(line["title"]).replace(fold(title), "")):
-                        label = line["title"][-len(prefix) :] + label
-                    yield _TitleLine(number, *line.span(), _division(label, work))
+                printed = _plain(line["title"])
+                if (len(line["rest"]) <= 2 or _part(line["rest"])) and _resembles(
+                    printed, _plain(title)
+                ):
+                    yield _TitleLine(number, *line.span(), _division(_label(line, title), work))
+
+
+def _plain(title: str) -> str:
+    return _EDITION_WORDS.sub("", fold(title))
+
+
+def _label(line: re.Match[str], title: str) -> str:
+    """Keep what tells this 卷 from another of its number: 後集卷一, 目録卷一, 卷一考證."""
+    series = _SERIES.search(fold(line["title"]))
+    is_own = series and series[0] not in fold(title)
+    before = line["title"][series.start() :] if series and is_own else ""
+    return f"{before}卷{line['juan']}{line['rest'] if _part(line['rest']) else ''}"
 
 
 def _division(label: str, work: str | None) -> Division:
@@ -142,6 +193,8 @@ def _part(label: str) -> Part | None:
 
 
 def _resembles(printed: str, title: str) -> bool:
-    """Allow for the variant and miscut characters of a title line."""
-    ours, theirs = set(fold(printed)), set(fold(title))
-    return 2 * len(ours & theirs) >= max(len(ours), min(len(theirs), 2))
+    """Allow for a shortened title, a series, and miscut characters."""
+    if _SERIES.sub("", printed) in (title, title[:-1], title[:-2]) and len(printed) > 1:
+        return True
+    in_place = sum(a == b for a, b in zip(printed, title, strict=False))
+    return 2 * in_place >= max(len(printed), len(title)) or (len(printed) > 2 and printed in title)

@@ -14,7 +14,7 @@ _MARKED = re.compile(r"^(\x00*)(?:\*+ +[\d.]*|[\d 　]+\.\d+(?=[ 　]*《))([^\n
 _NOTES = re.compile(r"\([^()]*\)?")
 _NUMBERED = re.compile(r"[^卷巻　]+?(?:第[一二三四五六七八九十百廿卅]+[上中下]?|篇[上中下]?)")
 _SUBTITLE = re.compile("[^　]+[一二三四五六七八九十]")
-_NOT_A_TITLE = re.compile("[　卷巻]|四庫全書|[撰著編輯纂註注修脩譯曰云也]$")
+_NOT_A_TITLE = re.compile("^(?:[已以]上|[如仍右])|[　卷巻]|四庫全書|[撰著編輯纂註注修脩譯曰云也]$")
 _MAX_TITLE = 16
 _OPENING_LINES = 8
 _UNKNOWN = HEADING_START + HEADING_END
@@ -57,7 +57,8 @@ def _indented_headings(lines: list[str]) -> dict[int, bool]:
     if not indents:
         return {}
     titles, paragraphs = _titles_and_paragraphs(lines, indents)
-    if sure := {number for number, title in titles.items() if _NUMBERED.fullmatch(title)}:
+    numbered = (number for number, title in titles.items() if _NUMBERED.fullmatch(title))
+    if sure := {number for number in numbered if not _ends_a_list(number, lines, indents)}:
         # A history numbers its 志 and then names it: 志第二十二, 地理七.
         sure |= {n + 1 for n in sure if _SUBTITLE.fullmatch(titles.get(n + 1, ""))}
         doubtful = {
@@ -85,6 +86,13 @@ def _indented_headings(lines: list[str]) -> dict[int, bool]:
     }
 
 
+def _ends_a_list(number: int, lines: list[str], indents: dict[int, int]) -> bool:
+    """A 卷 may open with its 篇 listed two to a line, and the odd one stands alone."""
+    above = lines[number - 1].split()
+    in_line = indents.get(number - 1) == indents[number]
+    return in_line and len(above) > 1 and all(map(_NUMBERED.match, above))
+
+
 def _titles_and_paragraphs(
     lines: list[str], indents: dict[int, int]
 ) -> tuple[dict[int, str], Counter[int]]:
@@ -93,12 +101,14 @@ def _titles_and_paragraphs(
     titles: dict[int, str] = {}
     paragraphs: Counter[int] = Counter()
     for number, indent in indents.items():
-        if indents.get(number - 1) == indent and len(lines[number - 1]) >= width:
+        above = indents.get(number - 1) if len(lines[number - 1]) >= width else None
+        if above == indent:
             continue  # it goes on with the line before
         line = lines[number].rstrip(BREAK)
         title = line.partition("(")[0].strip(SPACE)
         is_short = 0 < len(title) <= min(_MAX_TITLE, width - indent - 1) and BREAK not in title
-        if is_short and title == _NOTES.sub("", line).strip(SPACE):
+        may_hang = above is not None and 0 < indent - above <= 2 and not _NUMBERED.fullmatch(title)
+        if is_short and not may_hang and title == _NOTES.sub("", line).strip(SPACE):
             titles[number] = title
         elif len(line) >= width:
             paragraphs[indent] += 1

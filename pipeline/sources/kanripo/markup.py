@@ -20,10 +20,10 @@ ENTITY = re.compile(r"&[A-Za-z][\w-]*;", re.ASCII)
 _OTHER_TAG = re.compile(r"<[^<>\n]{1,80}>")
 _EDITORS_MARK = re.compile(
     r"No\. ?\d+(?:-[A-Z])?(?: ?\[[^\]\n]*\])?"  # CBETA's number for the work
-    r"|(?<=[\n\x00])\d+(?:\.\d+)+(?![\d.]*[ 　]*《)"  # a paragraph number glued to the text
+    r"|(?<=[\n\x00])\d*+\.[\d.]*+(?![ 　]*《)"  # a paragraph number glued to the text
     r"|cq=\d+|[=>]+|(?<=〓)#"
 )
-_APPARATUS = re.compile(r"〔[^〕\n]*〕[－＝＋][^【\n]{0,8}(?:【[^】\n]{1,4}】)+|\w@[a-zà-ǜ]+")
+_APPARATUS = re.compile(r"(?:〔[^〕\n]*〕)?[－＝＋][^【\n]{0,8}(?:【[^】\n]{1,4}】)+|\w@[a-zà-ǜ]+")
 _FORMULA = re.compile(r"\[[^\[\]\n]*[(/][^\[\]\n]*\]")
 _HIDE, _SHOW = str.maketrans("()/", "\x0e\x0f\x10"), str.maketrans("\x0e\x0f\x10", "()/")
 _NOTE = re.compile(r"\(([^()]*)\)")

@@ -1,6 +1,7 @@
 """Read the books of a selection into pieces."""
 
 import logging
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -15,6 +16,8 @@ from pipeline.sources.kanripo.textfile import Stretch, TextFile
 
 log = logging.getLogger(__name__)
 
+_FRONT_MATTER = re.compile("_0+[a-z]?$")
+
 
 def read_pieces(selection: Selection, books: Sequence[Book]) -> Iterator[Piece]:
     """Yield the pieces in reading order, holding one file at a time."""
@@ -23,7 +26,7 @@ def read_pieces(selection: Selection, books: Sequence[Book]) -> Iterator[Piece]:
     for book in books:
         reader, files = _BookReader(book, gaiji, ids), selection.books[book.id]
         for path in files:
-            front = len(files) > 1 and path.stem.endswith("_000")
+            front = len(files) > 1 and bool(_FRONT_MATTER.search(path.stem))
             yield from reader.read(TextFile.read(path), front=front, last=path == files[-1])
         ids.finish(book.id)
 
@@ -48,13 +51,13 @@ class _Ids:
 
 
 def _divided(
-    file: TextFile, title: str, front: bool, last: bool
+    file: TextFile, book: Book, front: bool, last: bool
 ) -> Iterator[tuple[Stretch, Division]]:
     colophon = file.sunken_ending() if last else None
     filled = (stretch for stretch in file.stretches if stretch.text.strip())
     for headers, group in groupby(filled, key=lambda stretch: stretch.headers):
         stretches = list(group)
-        divisions = divide([stretch.text for stretch in stretches], headers, title, front)
+        divisions = divide([stretch.text for stretch in stretches], headers, book, front)
         for stretch, division in zip(stretches, divisions, strict=True):
             yield stretch, after(division) if colophon and stretch.line >= colophon else division
 
@@ -71,12 +74,13 @@ class _BookReader:
         if not (title := file.title):
             title = self._book.title
             log.warning("%s has no #+TITLE header; it is read as part of %s.", file.path, title)
+        as_titled = self._book.model_copy(update={"title": title})
         opening_tag = self._opening_tag(file)
         if opening_tag is not self._last_tag:
             self._last_division = None
         self._typesetter.start_file(file.entities)
         name = f"{self._book.id}/{file.path.name}"
-        for stretch, division in _divided(file, title, front, last):
+        for stretch, division in _divided(file, as_titled, front, last):
             tag = stretch.tag or opening_tag
             continues = self._runs_on(tag, division)
             for page in self._typesetter.texts(stretch.text):
