@@ -42,11 +42,14 @@ def _version_of(program: str) -> str:
     )
 
 
+@cache
 def logic_digest(module: str) -> str:
     """Cover the module, all that it imports from Kaoju, and the data files that those name."""
-    files = [_module_file(module)]
-    for file in files:
-        files += [used for used in _uses(file) if used not in files]
+    files: set[Path] = set()
+    new = {_module_file(module)}
+    while new:
+        files |= new
+        new = {used for file in new for used in _uses(file)} - files
     return hashlib.sha256(b"\0".join(_content(file) for file in sorted(files))).hexdigest()
 
 
