@@ -49,14 +49,26 @@ def task_themes() -> Tasks:
     )
 
 
+def task_plan() -> Tasks:
+    """Choose what is read: every page, unless there is a limit or a prefilter."""
+    return graph.step(
+        "planning.plan_reading",
+        inputs=[files.FRAGMENTS, files.THEMES],
+        settings=["limit", "prefilter"],
+        roles=["planner"],
+        prompts=["wording"],
+        targets=[files.PLAN],
+    )
+
+
 def task_screen() -> Tasks:
     """Have two screeners judge every fragment on every theme."""
     return graph.step(
         "screening.screen",
-        inputs=[files.FRAGMENTS, files.THEMES],
+        inputs=[files.FRAGMENTS, files.THEMES, files.PLAN],
         roles=["llm1", "llm2"],
         prompts=["screen"],
-        targets=[files.LLM1_RAW, files.LLM2_RAW],
+        targets=[files.LLM1_RAW, files.LLM2_RAW, files.UNSCREENED],
     )
 
 
@@ -65,7 +77,7 @@ def task_shunt() -> Tasks:
     return graph.step(
         "shunting.shunt",
         inputs=[files.LLM1_RAW, files.LLM2_RAW],
-        targets=[files.CONSENSUS, files.DISPUTED],
+        targets=[files.CONSENSUS, files.DISPUTED, files.TALLY],
     )
 
 
@@ -76,15 +88,25 @@ def task_arbitrate() -> Tasks:
         inputs=[files.DISPUTED, files.FRAGMENTS, files.THEMES],
         roles=["llm3"],
         prompts=["arbitrate"],
-        targets=[files.VERIFIED],
+        targets=[files.VERIFIED, files.UNSETTLED],
+    )
+
+
+def task_unresolved() -> Tasks:
+    """List what could not be judged."""
+    return graph.step(
+        "coverage.list_unresolved",
+        inputs=[files.UNSCREENED, files.UNSETTLED],
+        targets=[files.UNRESOLVED],
     )
 
 
 def task_merge() -> Tasks:
-    """Join consensus and verified records into the final corpus."""
+    """Join consensus and verified records into the final corpus, unless too much is unresolved."""
     return graph.step(
         "corpus.merge",
-        inputs=[files.CONSENSUS, files.VERIFIED],
+        inputs=[files.CONSENSUS, files.VERIFIED, files.UNRESOLVED, files.PLAN],
+        settings=["max_unresolved"],
         targets=[files.CORPUS_YAML],
     )
 
@@ -93,7 +115,14 @@ def task_corpus() -> Tasks:
     """Check the final corpus against the books, and tie each record to its page."""
     return graph.step(
         "corpus.attest",
-        inputs=[files.CORPUS_YAML, files.FRAGMENTS, files.LOCATORS, files.BOOKS, files.THEMES],
+        inputs=[
+            files.CORPUS_YAML,
+            files.FRAGMENTS,
+            files.LOCATORS,
+            files.BOOKS,
+            files.THEMES,
+            files.PLAN,
+        ],
         targets=[files.CORPUS_JSON, files.EVIDENCE],
     )
 
@@ -142,10 +171,18 @@ def task_manuscript() -> Tasks:
 
 
 def task_checklist() -> Tasks:
-    """Read the docx back, and report on its quotations and form."""
+    """Read the docx back, and report on its quotations, its form and the screening behind it."""
     return graph.step(
         "checklist.write_checklist",
-        inputs=[files.MANUSCRIPT, files.POLISHED, files.EVIDENCE],
+        inputs=[
+            files.MANUSCRIPT,
+            files.POLISHED,
+            files.EVIDENCE,
+            files.PLAN,
+            files.TALLY,
+            files.UNRESOLVED,
+            files.VERIFIED,
+        ],
         settings=["model_names"],
         targets=[files.CHECKLIST],
     )

@@ -12,11 +12,14 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def measure(*arguments, cwd=None):
+def measure(*arguments, cwd=None, **environment):
     """Run Python with the arguments. Peak memory is read as Linux reports it."""
     start = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], cwd=cwd, stdout=subprocess.DEVNULL
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:

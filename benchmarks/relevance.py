@@ -1,47 +1,85 @@
-"""Score offline screening on labelled passages: `python -m benchmarks.relevance FOLDER`.
+"""Score screening on labelled passages: `python -m benchmarks.relevance FOLDER`.
 
-FOLDER holds `themes-dev.yaml` (target_themes) and `dev.jsonl` (id, text, themes).
+FOLDER holds `themes-dev.yaml` (target_themes) and `dev.jsonl` (text, themes). The models are those
+that `kaoju.yaml` and the environment set, or else the offline provider. Replies are kept in `cache/`.
 """
 
+import argparse
 import asyncio
 import json
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import yaml
 
+from pipeline.build import workspace
+from pipeline.build.progress import ProgressBars
+from pipeline.build.settings import read_cast, read_environment, workspace_settings
+from pipeline.contracts.project import Prefilter
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.screening import Fragment
-from pipeline.contracts.settings import ROLES, ModelSettings
 from pipeline.llm.door import Door
+from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Prompts
 from pipeline.stages.arbitration import arbitrate
+from pipeline.stages.planning import plan_reading
 from pipeline.stages.screening import screen
 from pipeline.stages.shunting import shunt
 
 
-async def final_corpus(fragments, themes):
-    with TemporaryDirectory() as cache:
-        cast = dict.fromkeys(ROLES, ModelSettings())
-        async with Door(cast, {}, Prompts({}), Path(cache), None) as models:
-            consensus, disputes = shunt(*await screen(fragments, themes, models=models))
-            return consensus + await arbitrate(disputes, fragments, themes, models=models)
+async def run(fragments, themes, limit, cast):
+    """Return the pairs that each judge accepts, those judged at all, and those that the prefilter keeps."""
+    with ProgressBars("(benchmark)", []) as bars:
+        prompts, policy = (
+            Prompts(workspace.prompt_files()),
+            Policy(budget=workspace_settings().budget),
+        )
+        async with Door(
+            cast, read_environment(), prompts, workspace.REPLIES, bars, policy
+        ) as models:
+            plan = await plan_reading(fragments, themes, limit=limit, prefilter=None, models=models)
+            streams = await screen(fragments, themes, plan, models=models)
+            first, second, _ = (list(filter(None, stream)) for stream in streams)
+            consensus, disputes, _ = shunt(first, second)
+            verified, _ = await arbitrate(disputes, fragments, themes, models=models)
+            short = await plan_reading(
+                fragments, themes, limit=limit, prefilter=Prefilter(), models=models
+            )
+
+    def pairs(records):
+        return {(record.piece_id, record.matched_theme) for record in records}
+
+    accepted = {"llm1": first, "llm2": second, "final corpus": consensus + verified}
+    accepted = {
+        name: pairs(r for r in records if r.is_relevant) for name, records in accepted.items()
+    }
+    return accepted, pairs(first), {pair for pair in pairs(first) if short.covers(*pair)}
 
 
-def main(folder):
+def main(folder, limit):
     listed = yaml.safe_load((folder / "themes-dev.yaml").read_bytes())["target_themes"]
     rows = [json.loads(line) for line in (folder / "dev.jsonl").read_bytes().splitlines()]
+    # Each passage is a book of its own, since they are shuffled and no neighbours.
     fragments = [
-        Fragment(piece_id=str(row["id"]), source_file=str(row["id"]), original_text=row["text"])
-        for row in rows
+        Fragment(piece_id=str(n), source_file=str(n), original_text=row["text"])
+        for n, row in enumerate(rows)
     ]
-    corpus = asyncio.run(final_corpus(fragments, [Theme(**theme) for theme in listed]))
-    found = {(record.piece_id, record.matched_theme) for record in corpus}
-    labelled = {(str(row["id"]), theme) for row in rows for theme in row["themes"]}
-    right = len(found & labelled)
-    print(f"recall {right / len(labelled):.2f}, precision {right / len(found):.2f}")
+    cast = read_cast(read_environment())
+    accepted, judged, kept = asyncio.run(run(fragments, [Theme(**t) for t in listed], limit, cast))
+    labelled = {(str(n), theme) for n, row in enumerate(rows) for theme in row["themes"]} & judged
+    print(f"{len(judged):,} pairs judged, {len(labelled)} of them labelled relevant")
+    for name, found in accepted.items():
+        recall, precision = (
+            len(found & labelled) / max(1, len(whole)) for whole in (labelled, found)
+        )
+        print(f"{name}: recall {recall:.3f}, precision {precision:.3f}")
+    positives, share = len(kept & labelled) / len(labelled), len(kept) / len(judged)
+    print(f"prefilter: keeps {positives:.3f} of the positives, reading {share:.3f} of the pairs")
+    return recall >= 0.88 and precision >= 0.55 and positives >= 0.95 and share <= 0.15
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--limit", type=int, help="score a seeded sample of so many passages")
+    sys.exit(not main(**vars(parser.parse_args())))

@@ -20,6 +20,11 @@ def _no_real_models(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def _short_pauses(monkeypatch):
+    monkeypatch.setattr("pipeline.llm.endpoint.FIRST_PAUSE", 0.001)
+
+
 @pytest.fixture
 def provider():
     with Provider().start() as server:

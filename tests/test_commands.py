@@ -32,7 +32,7 @@ def test_doit_builds_one_project_or_up_to_one_file(workspace):
     [
         ("proposal", "1_research_proposal.md"),
         ("fragments", "_processed_data"),
-        ("corpus", "2_llm3_verified.yaml"),
+        ("corpus", "2_unresolved.yaml"),
         ("outline", "3_outline_matrix.yaml"),
         ("draft", "4_first_draft.md"),
     ],

@@ -72,6 +72,7 @@ def test_screening_files_follow_from_one_another(built):
     assert list(disputes[0]["llm1_result"]) == ["is_relevant", "relevance_level", "reason"]
     assert set(pairs(verified)) <= set(pairs(disputes))
     assert consensus
+    assert load("2_unresolved.yaml") == []
     assert final == consensus + verified == load("2_final_corpus.json")
     assert built.read(CORPUS).count("original_text: |") == len(final)
 

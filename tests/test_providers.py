@@ -2,20 +2,13 @@
 
 import json
 import socket
-from pathlib import Path
 
 import pytest
 
-from pipeline.llm import endpoint
 from tests.provider.server import Raw, completion
 from tests.workspace import CORPUS, PROPOSAL
 
 KEY = "sk-very-secret-0123456789"
-
-
-@pytest.fixture(autouse=True)
-def _short_pauses(monkeypatch):
-    monkeypatch.setattr(endpoint, "FIRST_PAUSE", 0.001)
 
 
 def test_each_role_is_played_by_its_own_model(online, provider):
@@ -113,12 +106,6 @@ def test_a_passing_fault_leaves_no_trace_in_the_corpus(online, provider, fault):
     provider.tamper = lambda request, _: next(faults, None) if request.kind == "screen" else None
     online.ok("build", "--until", "corpus")
     assert online.read(CORPUS) == clean
-
-
-def test_a_passage_that_cannot_be_judged_is_never_called_irrelevant(online, provider):
-    provider.tamper = lambda r, _: "{}" if r.kind == "screen" and "春旱求雨" in r.text else None
-    assert "no usable reply" in online.fails("build")
-    assert not Path("outputs/demo/2_llm1_raw.jsonl").exists()
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ from pipeline.contracts.artifacts import Artifact, Joined
 from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError, from_os_error
+from pipeline.llm.failures import PendingError
+from pipeline.llm.policy import Policy
 
 Tasks = Iterator[dict[str, Any]]
 
@@ -26,8 +28,7 @@ Tasks = Iterator[dict[str, Any]]
 class Graph:
     def __init__(self) -> None:
         self.only: str | None = get_var("project")
-        self.frozen = False
-        """Whether the cache alone may answer."""
+        self.policy = Policy()
         self.fingerprints = Fingerprints(workspace.FINGERPRINTS)
         self._checker = ContentChecker(self.fingerprints.of)
         self._reporter = Reporter(on_finish=self.fingerprints.save)
@@ -85,7 +86,8 @@ class Graph:
             return task | {"actions": [lambda: failure], "uptodate": [False]}
 
         def unchanged(task: object, values: dict[str, str]) -> bool:
-            return values == signature and not job.disturbances
+            retrying = self.policy.retry and job.has_unresolved
+            return values == signature and not (job.disturbances or retrying)
 
         return task | {
             "actions": [(self._run, [job])],
@@ -104,7 +106,12 @@ class Graph:
             Globals.dep_manager.remove_success(task)
             self._checker.task_starts(job.file_dep)
             with self._reporter.watching(job.project.name) as observer:
-                Performance(job, self.fingerprints, observer, self.frozen).run()
+                Performance(job, self.fingerprints, observer, self.policy).run()
+        except PendingError as error:
+            self._reporter.waits(
+                job.project.name, len(self.policy.waiting), error, self.policy.relay_all
+            )
+            return TaskFailed(str(error), report=False)
         except (KaojuError, OSError) as error:
             return _failure(error)
         except KeyboardInterrupt:

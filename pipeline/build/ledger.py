@@ -21,6 +21,7 @@ class Entry(Model):
     request: str
     prompt_tokens: int
     completion_tokens: int
+    cost: float | None = None
 
 
 def record(project: str, usage: Usage) -> None:

@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING, Any
 from pipeline.build import workspace
 from pipeline.build.fingerprints import Fingerprints
 from pipeline.build.guard import undo_hint
-from pipeline.build.settings import read_environment
+from pipeline.build.settings import read_environment, workspace_settings
 from pipeline.build.step import Input, Job
 from pipeline.contracts.artifacts import Artifact, Chained, Joined
 from pipeline.contracts.files import replacing
 from pipeline.contracts.provenance import Made, Receipt, Recipe
 from pipeline.errors import KaojuError
-from pipeline.llm.usage import Observer
+from pipeline.llm.policy import Policy
 
 if TYPE_CHECKING:
     from pipeline.llm.door import Door
+    from pipeline.llm.usage import Observer
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +32,8 @@ log = logging.getLogger(__name__)
 class Performance:
     job: Job
     fingerprints: Fingerprints
-    observer: Observer
-    frozen: bool
+    observer: "Observer"
+    policy: Policy
 
     def run(self) -> None:
         job = self.job
@@ -54,9 +55,11 @@ class Performance:
         from pipeline.llm.prompts import Prompts
 
         cast = {role: self.job.project.cast[role] for role in self.job.step.roles}
+        self.policy.project = self.job.project.name
+        self.policy.budget = self.policy.budget or workspace_settings().budget
         prompts = Prompts(workspace.prompt_files())
         door = Door(
-            cast, read_environment(), prompts, workspace.REPLIES, self.observer, self.frozen
+            cast, read_environment(), prompts, workspace.REPLIES, self.observer, self.policy
         )
         async with door:
             self._finish(await stage(*inputs, **self.job.settings, models=door), recipe, door)

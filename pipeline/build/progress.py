@@ -1,12 +1,11 @@
 """A progress bar for each role at work, and the ledger of what it spends."""
 
-from collections import Counter
+from dataclasses import dataclass
 from typing import Self
 
 from rich.console import Console
 from rich.progress import (
     BarColumn,
-    MofNCompleteColumn,
     Progress,
     TaskID,
     TextColumn,
@@ -18,19 +17,30 @@ from pipeline.contracts.settings import Role
 from pipeline.llm.usage import Usage
 
 
+@dataclass
+class _Work:
+    bar: TaskID
+    expected: int = 0
+    hits: int = 0
+    tokens: int = 0
+    cost: float | None = None
+
+    def __format__(self, _: str) -> str:
+        parts = [f"{self.hits:,} hits"] * bool(self.hits) + [f"{self.tokens:,} tokens"]
+        return ", ".join(parts + [f"cost {self.cost or 0:,.2f}"] * (self.cost is not None))
+
+
 class ProgressBars:
     def __init__(self, project: str, spent: list[Usage]) -> None:
         self._project = project
         self._spent = spent
-        self._bars: dict[Role, TaskID] = {}
-        self._expected: Counter[Role] = Counter()
-        self._tokens: Counter[Role] = Counter()
+        self._work: dict[Role, _Work] = {}
         console = Console(stderr=True)
         self._progress = Progress(
             TextColumn("   {task.description}"),
-            BarColumn(),
-            MofNCompleteColumn(),
-            TextColumn("{task.fields[tokens]:,} tokens"),
+            BarColumn(bar_width=16),
+            TextColumn("{task.completed:,.0f}/{task.total:,.0f} {task.fields[unit]}"),
+            TextColumn("{task.fields[work]}"),
             TimeRemainingColumn(),
             console=console,
             transient=True,
@@ -41,21 +51,25 @@ class ProgressBars:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bars and not self._progress.disable:
+        if self._work and not self._progress.disable:
             self._progress.stop()
 
     def expect(self, role: Role, items: int) -> None:
-        if role not in self._bars:
-            self._bars[role] = self._progress.add_task(role, tokens=0)
+        if role not in self._work:
+            unit = "pages" if role in ("llm1", "llm2") else "replies"
+            self._work[role] = _Work(self._progress.add_task(role, unit=unit, work=""))
             self._progress.start()
-        self._expected[role] += items
-        self._progress.update(self._bars[role], total=self._expected[role])
+        work = self._work[role]
+        work.expected += items
+        self._progress.update(work.bar, total=work.expected, work=work)
 
-    def advance(self, role: Role, items: int) -> None:
-        self._progress.advance(self._bars[role], items)
+    def advance(self, role: Role, items: int, hits: int = 0) -> None:
+        self._work[role].hits += hits
+        self._progress.advance(self._work[role].bar, items)
 
     def spend(self, usage: Usage) -> None:
         self._spent.append(usage)
-        self._tokens[usage.role] += usage.prompt_tokens + usage.completion_tokens
-        self._progress.update(self._bars[usage.role], tokens=self._tokens[usage.role])
         ledger.record(self._project, usage)
+        if work := self._work.get(usage.role):
+            work.tokens += usage.prompt_tokens + usage.completion_tokens
+            work.cost = None if usage.cost is None else (work.cost or 0) + usage.cost

@@ -26,6 +26,9 @@ Setting = Literal[
     "model_names",
     "source_commits",
     "tools",
+    "limit",
+    "prefilter",
+    "max_unresolved",
 ]
 
 PAPER_ROLES: tuple[Role, ...] = ("planner", "llm1", "llm2", "llm3", "writer", "editor")

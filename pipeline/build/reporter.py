@@ -12,7 +12,7 @@ from doit.reporter import ConsoleReporter
 from pipeline.build import workspace
 from pipeline.build.terminal import prepare_terminal
 from pipeline.contracts.artifacts import CHECKLIST, MANUSCRIPT
-from pipeline.errors import from_os_error
+from pipeline.errors import KaojuError, from_os_error
 
 if TYPE_CHECKING:
     from pipeline.llm.usage import Observer, Usage
@@ -40,6 +40,12 @@ class Reporter(ConsoleReporter):
 
         with ProgressBars(project, self._spent) as bars:
             yield bars
+
+    def waits(self, project: str, requests: int, error: KaojuError, expected: bool) -> None:
+        """A project that waits for the relay stops, but has not gone wrong."""
+        self._failed.add(project)
+        if not expected:
+            log.info("Waiting: %d %s", requests, str(error).replace("NAME", project))
 
     def write(self, text: str) -> None:
         super().write(text)
@@ -76,7 +82,11 @@ class Reporter(ConsoleReporter):
         if self._spent:
             sent = sum(usage.prompt_tokens for usage in self._spent)
             received = sum(usage.completion_tokens for usage in self._spent)
-            self.write(f"{len(self._spent):,} requests: {sent:,} tokens in, {received:,} out.\n")
+            costs = [usage.cost for usage in self._spent if usage.cost is not None]
+            money = f", costing {sum(costs):,.2f}" * bool(costs)
+            self.write(
+                f"{len(self._spent):,} requests: {sent:,} tokens in, {received:,} out{money}.\n"
+            )
         self._on_finish()
         self._held.close()
 

@@ -8,12 +8,13 @@ from doit.doit_cmd import DoitMain
 from pipeline.build import workspace
 from pipeline.build.shipped import load_dodo
 from pipeline.build.step import Job
+from pipeline.llm.policy import Policy
 
 
-def run_build(name: str | None, until: str | None = None, frozen: bool = False) -> int:
+def run_build(name: str | None, until: str | None = None, policy: Policy | None = None) -> int:
     """Return doit's exit status."""
     dodo = _graph_of(name)
-    dodo["graph"].frozen = frozen
+    dodo["graph"].policy = policy or Policy()
     tasks = ["fragments", "documents"] if until == "fragments" else [until] if until else []
     return int(DoitMain(ModuleTaskLoader(dodo), config_filenames=()).run(["run", *tasks]))
 

@@ -13,7 +13,7 @@ from pipeline.build import workspace
 from pipeline.build.guard import Guard
 from pipeline.build.logic import logic_digest, tool_versions
 from pipeline.build.project import Project, Setting
-from pipeline.contracts.artifacts import Artifact, Joined, receipt_of
+from pipeline.contracts.artifacts import UNSCREENED, UNSETTLED, Artifact, Joined, receipt_of
 from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
 
@@ -99,6 +99,11 @@ class Job:
             settings = self.project.cast[role]
             values[f"the model of {role}"] = [settings.identity, settings.context]
         return {name: json.dumps(value, sort_keys=True) for name, value in values.items()}
+
+    @property
+    def has_unresolved(self) -> bool:
+        lists = (self.project.path(t) for t in self.step.targets if t in (UNSCREENED, UNSETTLED))
+        return any(path.is_file() and path.stat().st_size for path in lists)
 
     @property
     def disturbances(self) -> list[str]:

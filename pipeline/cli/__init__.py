@@ -6,7 +6,7 @@ import sys
 import typer
 
 from pipeline.build.terminal import prepare_terminal
-from pipeline.cli import auditing, books, building, keeping, starting
+from pipeline.cli import auditing, books, building, keeping, relaying, starting
 from pipeline.errors import KaojuError, from_os_error
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 for group in (starting, books, building, auditing, keeping):
     app.add_typer(group.commands)
+app.add_typer(relaying.commands, name="relay")
 
 
 def main() -> None:

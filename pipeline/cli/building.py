@@ -1,4 +1,4 @@
-"""`kaoju build`."""
+"""`kaoju build`, `estimate` and `doctor`."""
 
 from enum import StrEnum, auto
 from typing import Annotated
@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from pipeline.build.running import run_build
+from pipeline.cli.options import AsJson, Name, report
+from pipeline.llm.policy import Policy
 
 commands = typer.Typer()
 
@@ -29,6 +31,31 @@ def build(
     frozen: Annotated[
         bool, typer.Option("--frozen", help="Use stored replies only, and ask no model.")
     ] = False,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Ask again about the pages in 2_unresolved.yaml.")
+    ] = False,
+    budget: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="TOKENS", help="The most that this build may spend."),
+    ] = None,
 ) -> None:
     """Build what is stale."""
-    raise typer.Exit(run_build(name, until, frozen))
+    raise typer.Exit(run_build(name, until, Policy(frozen=frozen, retry=retry, budget=budget)))
+
+
+@commands.command()
+def estimate(name: Name, as_json: AsJson = False) -> None:
+    """Say what the next build will ask and cost, without asking anything."""
+    from pipeline.build.estimating import estimate_project
+
+    report("estimate", estimate_project(name), as_json)
+
+
+@commands.command()
+def doctor(as_json: AsJson = False) -> None:
+    """Try pandoc and each role's model. It sends each model one short request."""
+    from pipeline.build.doctor import examine
+
+    findings = examine()
+    report("doctor", findings, as_json)
+    raise typer.Exit(not all(finding.ok for finding in findings))

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from pipeline.contracts.base import Model, describe, validate
+from pipeline.contracts.coverage import ReadingPlan, Tally
 from pipeline.contracts.draft import Draft
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.files import read_text
@@ -20,7 +21,7 @@ from pipeline.contracts.manuscript import Polished
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Proposal, Theme
 from pipeline.contracts.provenance import Provenance, Receipt
-from pipeline.contracts.screening import Dispute, Fragment, Record
+from pipeline.contracts.screening import Dispute, Fragment, Record, Unresolved
 from pipeline.contracts.sources import Book, Locator
 from pipeline.contracts.yaml_text import dump_yaml, parse_typed_yaml, parse_yaml
 from pipeline.errors import KaojuError
@@ -78,8 +79,10 @@ class Chained(Generic[M]):
 
 
 def _jsonl(name: str, shape: type[M], **traits: bool) -> Artifact[Iterable[M]]:
-    def encode(records: Iterable[M]) -> Iterator[bytes]:
-        return (shape.__pydantic_serializer__.to_json(record) + b"\n" for record in records)
+    def encode(records: Iterable[M | None]) -> Iterator[bytes]:
+        """None writes nothing, and lets streams of unequal length be written in step."""
+        serializer = shape.__pydantic_serializer__
+        return (b"" if record is None else serializer.to_json(record) + b"\n" for record in records)
 
     return Artifact(name, lambda path: Lines(path, shape), encode, **traits)
 
@@ -153,11 +156,16 @@ KANRIPO_POOL = _pool("kanripo")
 DOCUMENTS_POOL = _pool("documents")
 FRAGMENTS, LOCATORS, BOOKS = map(Joined, zip(KANRIPO_POOL, DOCUMENTS_POOL, strict=True))
 
+PLAN = _json("_processed_data/reading_plan.json", ReadingPlan)
 LLM1_RAW = _jsonl("2_llm1_raw.jsonl", Record, bulky=True)
 LLM2_RAW = _jsonl("2_llm2_raw.jsonl", Record, bulky=True)
+UNSCREENED = _jsonl("_processed_data/unscreened.jsonl", Unresolved)
+TALLY = _json("_processed_data/tally.json", Tally)
 CONSENSUS = _yaml("2_consensus_data.yaml", list[Record])
 DISPUTED = _yaml("2_disputed_data.yaml", list[Dispute])
 VERIFIED = _yaml("2_llm3_verified.yaml", list[Record])
+UNSETTLED = _jsonl("_processed_data/unsettled.jsonl", Unresolved)
+UNRESOLVED = _yaml("2_unresolved.yaml", list[Unresolved])
 CORPUS_YAML = _yaml("2_final_corpus.yaml", list[Record], editable=True)
 CORPUS_JSON = _json("2_final_corpus.json", list[Record])
 EVIDENCE = _json("_processed_data/evidence.json", Evidence)

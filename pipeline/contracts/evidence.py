@@ -31,6 +31,8 @@ class Reading(Model):
     book: Book
     edition: str
     fragments: int
+    """Those screened on at least one theme."""
+    unread: int
 
 
 class Evidence(Model):

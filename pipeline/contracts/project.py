@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field, PositiveInt
 
 from pipeline.contracts.base import Text, Typed
 from pipeline.contracts.proposal import Themes
@@ -33,11 +33,25 @@ def _by_book_id(typed: object) -> object:
     return typed or {}
 
 
+class Prefilter(Typed):
+    share: Annotated[float, Field(gt=0, le=1)] = 0.12
+    """Of the pages, the best ranked that are read for each theme."""
+    sample: Annotated[float, Field(gt=0, le=1)] = 0.03
+    """Of the rest, those that are read to estimate recall."""
+
+
+def _switch(typed: object) -> object:
+    return ({} if typed else None) if isinstance(typed, bool) else typed
+
+
 class ProjectFile(Typed):
     version: Literal[1] = 1
     idea: Text
     scope: Annotated[list[str], BeforeValidator(_scope)] = []
     themes: Themes | None = None
     books: Annotated[dict[str, BookDetails], BeforeValidator(_by_book_id)] = {}
+    limit: PositiveInt | None = None
+    prefilter: Annotated[Prefilter | None, BeforeValidator(_switch)] = None
+    max_unresolved: Annotated[float, Field(ge=0, le=100)] = 1
     corpus: Text = DEFAULT_CORPUS
     style: Annotated[Style, BeforeValidator(lambda name: str(name).lower())] = "gb7714-2015"

@@ -1,6 +1,7 @@
 """Stage 2: fragments, verdicts and the records made of them."""
 
 import unicodedata
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, StringConstraints
@@ -61,3 +62,28 @@ class Dispute(Fragment):
     matched_theme: Text
     llm1_result: Verdict
     llm2_result: Verdict
+
+
+class Failure(Model):
+    """Why a model gave no verdict."""
+
+    cause: Literal["refused", "invalid"]
+    detail: Line
+
+
+class Unresolved(Fragment):
+    """A fragment that could not be judged on a theme."""
+
+    matched_theme: Text
+    failures: dict[str, Failure]
+    verdicts: dict[str, Verdict]
+    """Of the roles that did answer."""
+
+    @classmethod
+    def of(cls, fragment: Fragment, theme: str, outcomes: Mapping[str, Verdict | Failure]) -> Self:
+        return cls(
+            **fragment.model_dump(include=set(Fragment.model_fields)),
+            matched_theme=theme,
+            failures={role: o for role, o in outcomes.items() if isinstance(o, Failure)},
+            verdicts={role: o for role, o in outcomes.items() if isinstance(o, Verdict)},
+        )

@@ -2,11 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal, NamedTuple, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+)
 
 from pipeline.contracts.base import Text, Typed, lower_names
+from pipeline.contracts.presets import ALIASES, PRESETS, Preset
 
 Role = Literal[
     "planner", "llm1", "llm2", "llm3", "writer", "editor", "skeptic", "auditor", "corrector"
@@ -14,39 +23,19 @@ Role = Literal[
 ROLES: tuple[Role, ...] = get_args(Role)
 
 OFFLINE = "offline"
+RELAY = "relay"
 RECORDED = "recorded"
 """A model that answers from the cache alone, as in a replayed package."""
 
 
-_PARAMETERS = ("temperature", "max_tokens", "extra_body")
+_PARAMETERS = ("temperature", "max_tokens", "thinking", "extra_body")
 
 
-class Preset(NamedTuple):
-    base_url: str
-    api_key_env: str | None
-
-
-PRESETS = {
-    "deepseek": Preset("https://api.deepseek.com", "DEEPSEEK_API_KEY"),
-    "siliconflow": Preset("https://api.siliconflow.cn/v1", "SILICONFLOW_API_KEY"),
-    "ark": Preset("https://ark.cn-beijing.volces.com/api/v3", "ARK_API_KEY"),
-    "dashscope": Preset("https://dashscope.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"),
-    "moonshot": Preset("https://api.moonshot.cn/v1", "MOONSHOT_API_KEY"),
-    "zhipu": Preset("https://open.bigmodel.cn/api/paas/v4", "ZAI_API_KEY"),
-    "openrouter": Preset("https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-    "openai": Preset("https://api.openai.com/v1", "OPENAI_API_KEY"),
-    "ollama": Preset("http://localhost:11434/v1", None),
-    "vllm": Preset("http://localhost:8000/v1", None),
-    "llamacpp": Preset("http://localhost:8080/v1", None),
-}
-
-
-def _known_provider(name: str) -> str:
-    if name.lower() not in (*PRESETS, OFFLINE, RECORDED):
-        raise ValueError(
-            f"choose one of {', '.join((*PRESETS, OFFLINE, RECORDED))}, or give a base_url"
-        )
-    return name.lower()
+def _known_provider(typed: str) -> str:
+    name, known = ALIASES.get(typed.lower(), typed.lower()), (*PRESETS, RELAY, OFFLINE, RECORDED)
+    if name not in known:
+        raise ValueError(f"choose one of {', '.join(known)}, or give a base_url")
+    return name
 
 
 def _web_address(url: str) -> str:
@@ -64,14 +53,28 @@ def _variable_name(name: str) -> str:
 WebAddress = Annotated[Text, AfterValidator(_web_address)]
 
 
+class Price(Typed):
+    """For a million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached: NonNegativeFloat | None = None
+
+    def of(self, sent: float, received: float, cached: int = 0) -> float:
+        saved = cached * (self.input - self.cached) if self.cached is not None else 0
+        return (sent * self.input + received * self.output - saved) / 10**6
+
+
 class ModelSettings(Typed):
     provider: Annotated[Text, AfterValidator(_known_provider)] | None = None
     base_url: WebAddress | None = None
     api_key_env: Annotated[Text, AfterValidator(_variable_name)] | None = None
     model: Text | None = None
+    relay: bool = False
 
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     max_tokens: PositiveInt | None = None
+    thinking: bool | None = None
     extra_body: dict[str, JsonValue] | None = None
 
     context: Annotated[int, Field(ge=4000)] = 64_000
@@ -79,6 +82,13 @@ class ModelSettings(Typed):
     rpm: PositiveInt | None = None
     tpm: PositiveInt | None = None
     timeout: PositiveFloat = 600
+    json_mode: bool = True
+    check_truncation: bool = True
+    price: Price | None = None
+
+    # Models lose track of more.
+    batch_passages: PositiveInt = 40
+    batch_characters: PositiveInt = 4000
 
     @property
     def offline(self) -> bool:
@@ -86,12 +96,19 @@ class ModelSettings(Typed):
 
     @property
     def url(self) -> str:
-        return self.base_url or PRESETS[self.provider or ""].base_url
+        return self.base_url or self.preset.base_url
+
+    @property
+    def preset(self) -> Preset:
+        return PRESETS.get(self.provider or "", Preset())
+
+    @property
+    def is_relayed(self) -> bool:
+        return self.relay or self.provider == RELAY
 
     @property
     def key_variable(self) -> str | None:
-        preset = PRESETS.get(self.provider or "")
-        return self.api_key_env or (preset.api_key_env if preset else None)
+        return self.api_key_env or self.preset.api_key_env
 
     @property
     def parameters(self) -> dict[str, JsonValue]:
@@ -114,7 +131,7 @@ class ModelSettings(Typed):
         """Fill in from `base`, unless this entry names a server of its own."""
         if self.provider or self.base_url:
             return self
-        return base.model_copy(update=self.model_dump(exclude_unset=True))
+        return base.model_copy(update={name: getattr(self, name) for name in self.model_fields_set})
 
 
 class SettingsFile(Typed):
@@ -123,6 +140,7 @@ class SettingsFile(Typed):
         dict[Literal["default", Role], ModelSettings],
         BeforeValidator(lambda models: lower_names(models or {})),
     ] = {}
+    budget: PositiveInt = 20_000_000
     mirror: WebAddress = "https://github.com/kanripo"
 
 

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 async def settle(*jobs: Awaitable[T]) -> list[T]:
@@ -15,6 +16,12 @@ async def settle(*jobs: Awaitable[T]) -> list[T]:
             raise outcome
         results.append(outcome)
     return results
+
+
+async def both(one: Awaitable[T], other: Awaitable[U]) -> tuple[T, U]:
+    results: list[Any] = await settle(one, other)
+    first, second = results
+    return first, second
 
 
 async def for_each(items: Iterable[T], job: Callable[[T], Awaitable[None]], workers: int) -> None:

@@ -1,25 +1,32 @@
 """Answer a role's question from the offline provider, the cache or a server, in that order."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, cast
 
 from pipeline.contracts.provenance import ReplyUsed, VerdictsUsed
+from pipeline.contracts.screening import Failure
 from pipeline.contracts.settings import Cast, Role
 from pipeline.llm import offline
 from pipeline.llm.cache import ReplyCache, digest_of, key_of
 from pipeline.llm.concurrency import for_each
+from pipeline.llm.failures import PendingError, UnansweredError
+from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Prompts
 from pipeline.llm.protocols import Screener
 from pipeline.llm.questions.base import InvalidReplyError, Question, ReplyT
+from pipeline.llm.relay.outbox import Outbox
 from pipeline.llm.replies import parse_reply
 from pipeline.llm.screener import ModelScreener
 from pipeline.llm.servers import Servers
 from pipeline.llm.usage import Observer
 from pipeline.llm.verdicts import Verdicts
+
+log = logging.getLogger(__name__)
 
 
 class Door:
@@ -32,16 +39,16 @@ class Door:
         prompts: Prompts,
         cache_folder: Path,
         observer: Observer,
-        frozen: bool = False,
+        policy: Policy,
     ) -> None:
         self._cast = cast
         self._prompts = prompts
         self._cache = ReplyCache(cache_folder)
         self._observer = observer
-        self._servers = Servers(cast, keys, prompts, observer, frozen)
+        self._servers = Servers(cast, keys, prompts, observer, policy, Outbox(self._cache))
         self._replies: dict[tuple[Role, str], ReplyUsed] = {}
         self._verdicts: dict[Role, Verdicts] = {}
-        self._asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def __aenter__(self) -> Self:
         return self
@@ -55,17 +62,12 @@ class Door:
         return reply
 
     async def ask_each(self, role: Role, questions: Sequence[Question[ReplyT]]) -> list[ReplyT]:
-        if self._cast[role].offline:
-            return [offline.answer(question) for question in questions]
-        replies: dict[int, ReplyT] = {}
+        return cast("list[ReplyT]", await self._each(role, questions, may_fail=False))
 
-        async def ask_one(number: int) -> None:
-            replies[number] = await self._recall_or_ask(role, questions[number])
-            self._observer.advance(role, 1)
-
-        self._observer.expect(role, len(questions))
-        await for_each(range(len(questions)), ask_one, self._cast[role].concurrency)
-        return [replies[number] for number in range(len(questions))]
+    async def try_each(
+        self, role: Role, questions: Sequence[Question[ReplyT]]
+    ) -> list[ReplyT | Failure]:
+        return await self._each(role, questions, may_fail=True)
 
     def fits(self, role: Role, question: Question[ReplyT]) -> bool:
         return self._cast[role].offline or self._servers.fits(role, question)
@@ -74,8 +76,16 @@ class Door:
         settings = self._cast[role]
         if settings.offline:
             return offline.SCREENERS[role]()
-        self._verdicts[role] = Verdicts(settings, self._prompts, self._cache)
-        return ModelScreener(role, self._verdicts[role], self._servers, self._observer)
+        if any(self._cast[other].model == settings.model for other in self._verdicts):
+            log.warning(
+                "Both screeners are the same model, %s, so they will miss the same pages and "
+                "their agreement proves nothing. Give llm2 another in kaoju.yaml.",
+                settings.model,
+            )
+        verdicts = self._verdicts[role] = Verdicts.of(settings, self._prompts, self._cache)
+        return ModelScreener(
+            role, verdicts, self._servers, self._observer, self._turns[verdicts.judge]
+        )
 
     @property
     def replies_used(self) -> list[ReplyUsed]:
@@ -86,28 +96,62 @@ class Door:
     def verdicts_used(self) -> dict[str, VerdictsUsed]:
         return {role: verdicts.used for role, verdicts in self._verdicts.items()}
 
-    async def _recall_or_ask(self, role: Role, question: Question[ReplyT]) -> ReplyT:
-        key = key_of("reply", self._cast[role].identity, self._prompts.messages(question))
-        async with self._asking[key]:  # the same question twice is paid for once
-            reply, text = self._recall(key, question) or await self._ask_anew(role, key, question)
-        self._replies[role, key] = ReplyUsed(
-            role=role, prompt=question.template, key=key, sha256=digest_of(text)
-        )
-        return reply
+    async def _each(
+        self, role: Role, questions: Sequence[Question[ReplyT]], may_fail: bool
+    ) -> list[ReplyT | Failure]:
+        if self._cast[role].offline:
+            return [offline.answer(question) for question in questions]
+        outcomes: dict[int, ReplyT | Failure] = {}
+        pending: list[PendingError] = []
 
-    def _recall(self, key: str, question: Question[ReplyT]) -> tuple[ReplyT, str] | None:
-        if stored := self._cache.get(key):
-            with suppress(InvalidReplyError):  # a later release may check more strictly
-                return parse_reply(question, stored["reply"]), stored["reply"]
+        async def ask_one(number: int) -> None:
+            try:
+                outcomes[number] = await self._outcome(role, questions[number], may_fail)
+            except PendingError as error:  # the others must reach the relay too
+                pending.append(error)
+            self._observer.advance(role, 1)
+
+        self._observer.expect(role, len(questions))
+        await for_each(range(len(questions)), ask_one, self._cast[role].concurrency)
+        if pending:
+            raise pending[0]
+        return [outcomes[number] for number in range(len(questions))]
+
+    async def _outcome(
+        self, role: Role, question: Question[ReplyT], may_fail: bool
+    ) -> ReplyT | Failure:
+        key = key_of("reply", self._cast[role].identity, self._prompts.messages(question))
+        async with self._turns[key]:  # the same question twice is paid for once
+            record = self._cache.get(key)
+            outcome = record and self._recall(record, question)
+            if not outcome:
+                outcome, record = await self._ask_anew(role, key, question, may_fail)
+                self._cache.put({key: record})
+        digest = digest_of(record["reply"])
+        self._replies[role, key] = ReplyUsed(
+            role=role, prompt=question.template, key=key, sha256=digest
+        )
+        return outcome
+
+    def _recall(
+        self, record: Mapping[str, Any], question: Question[ReplyT]
+    ) -> ReplyT | Failure | None:
+        if "failure" in record:
+            return None if self._servers.policy.retry else Failure.model_validate(record["failure"])
+        with suppress(InvalidReplyError):  # a later release may check more strictly
+            return parse_reply(question, record["reply"])
         return None
 
     async def _ask_anew(
-        self, role: Role, key: str, question: Question[ReplyT]
-    ) -> tuple[ReplyT, str]:
+        self, role: Role, key: str, question: Question[ReplyT], may_fail: bool
+    ) -> tuple[ReplyT | Failure, Mapping[str, Any]]:
         if not self._servers.may_ask(role):
             raise self._servers.not_stored(
                 role, f"a reply to the prompt '{question.template}' ({key})"
             )
-        answer = await self._servers.obtain(role, question)
-        self._cache.put({key: answer.record})
-        return answer.reply, str(answer.record["reply"])
+        try:
+            return await self._servers.obtain(role, question, key)
+        except UnansweredError as error:
+            if not may_fail:
+                raise
+            return error.failure, {**error.record, "failure": error.failure.model_dump()}

@@ -1,47 +1,46 @@
 """One model on an OpenAI-compatible server, within its limits."""
 
 import asyncio
+import json
+import logging
 import random
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
 
 import openai
 from aiolimiter import AsyncLimiter
 
 from pipeline.contracts.settings import ModelSettings
 from pipeline.errors import KaojuError
+from pipeline.llm.dialects import Completion, ServerError, Trouble, read_response, request_body
+from pipeline.llm.failures import TooLongError
 from pipeline.llm.prompts import Message
 from pipeline.llm.tokens import estimate_tokens
 
-ATTEMPTS = 6
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 10
+ATTEMPTS_IF_NEVER_REACHED = 4
 FIRST_PAUSE = 0.25
-LONGEST_PAUSE = 120
+LONGEST_PAUSE = 30
+LONGEST_RETRY_AFTER = 120
 
-_TRANSIENT = {408, 409, 429}
+_AGAIN = "check the network and that the server is running, then run again."
 _REMEDIES = {
-    401: "check the key in .env; a key is often bound to one region of a provider.",
-    402: "top up the account, then run again.",
-    403: "check the account's balance and that the key may use this model.",
-    404: "check the model's name and the base_url, which usually ends in /v1.",
+    Trouble.PASSING: _AGAIN,
+    Trouble.RATE_LIMIT: "set 'rpm', 'tpm' or a lower 'concurrency' for it in kaoju.yaml.",
+    Trouble.NO_MONEY: "the account is out of money or quota. Top it up, then run again.",
+    Trouble.BAD_KEY: "check the key in .env; a key is often bound to one region of a provider.",
+    Trouble.TOO_LONG: "set 'context' for it in kaoju.yaml to the window that the server really has.",
 }
-
-
-class Completion(NamedTuple):
-    text: str
-    finish_reason: str | None
-    prompt_tokens: int
-    completion_tokens: int
-
-
-class _TransientError(Exception):
-    def __init__(self, cause: str, pause: float | None = None) -> None:
-        super().__init__(cause)
-        self.pause = pause
+_OTHERWISE = "check its name, which may have been retired, its base_url and its other settings."
 
 
 class Endpoint:
     def __init__(self, settings: ModelSettings, key: str | None) -> None:
-        self._settings = settings
         self._key = key
         self._client = openai.AsyncOpenAI(
             base_url=settings.url,
@@ -53,72 +52,99 @@ class Endpoint:
         self.slots = asyncio.Semaphore(settings.concurrency)
         self._requests = AsyncLimiter(settings.rpm) if settings.rpm else None
         self._tokens = AsyncLimiter(settings.tpm) if settings.tpm else None
+        self._quiet_until = 0.0
+        self._reached = False
+        self._has_json_mode = True
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def complete(self, messages: Sequence[Message], parameters: dict[str, Any]) -> Completion:
+    async def complete(self, messages: Sequence[Message], settings: ModelSettings) -> Completion:
         """Send the messages, trying again while a failure may pass."""
         attempt = 1
         while True:
             await self._wait_for_limits(messages)
+            body = request_body(settings, messages)
+            if not self._has_json_mode:
+                body.pop("response_format", None)
             try:
-                return await self._send(messages, parameters)
-            except _TransientError as error:
-                if attempt == ATTEMPTS:
-                    remedy = "check the network and that the server is running, then run again."
-                    raise self._failure(f"{error} ({ATTEMPTS} tries)", remedy) from None
-                pause = error.pause or FIRST_PAUSE * 2**attempt * random.uniform(0.5, 1)
-                await asyncio.sleep(min(pause, LONGEST_PAUSE))
+                completion = await self._send(body, settings)
+            except ServerError as error:
+                if error.trouble is Trouble.NO_JSON_MODE and "response_format" in body:
+                    self._do_without_json_mode(settings)
+                    continue
+                await self._pause_or_fail(error, attempt, settings)
                 attempt += 1
+            else:
+                return completion._replace(
+                    refusal=completion.refusal and self._safe(completion.refusal)
+                )
+
+    async def _pause_or_fail(
+        self, error: ServerError, attempt: int, settings: ModelSettings
+    ) -> None:
+        may_pass = error.trouble in (Trouble.PASSING, Trouble.RATE_LIMIT)
+        if not may_pass or attempt >= (ATTEMPTS if self._reached else ATTEMPTS_IF_NEVER_REACHED):
+            kind = TooLongError if error.trouble is Trouble.TOO_LONG else KaojuError
+            server = self._client.base_url.netloc.decode()
+            raise kind(
+                f"the model {settings.model} at {server} failed: {self._safe(str(error))}",
+                f"{_REMEDIES.get(error.trouble, _OTHERWISE)} Every reply so far is kept.",
+            ) from None
+        pause = min(FIRST_PAUSE * 2**attempt, LONGEST_PAUSE) * random.uniform(0.5, 1)
+        if error.retry_after is not None:
+            pause = min(error.retry_after, LONGEST_RETRY_AFTER)
+        if error.trouble is Trouble.RATE_LIMIT:  # it is meant for the other requests too
+            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+        await asyncio.sleep(pause)
 
     async def _wait_for_limits(self, messages: Sequence[Message]) -> None:
+        while (left := self._quiet_until - time.monotonic()) > 0:
+            await asyncio.sleep(left)
         if self._requests:
             await self._requests.acquire()
         if self._tokens:
             await self._tokens.acquire(min(estimate_tokens(messages), self._tokens.max_rate))
 
-    async def _send(self, messages: Any, parameters: dict[str, Any]) -> Completion:
+    async def _send(self, body: dict[str, Any], settings: ModelSettings) -> Completion:
         try:
             # A total deadline, since a busy server can keep a connection alive with blank lines.
-            async with asyncio.timeout(self._settings.timeout):
-                response = await self._client.chat.completions.create(
-                    model=self._settings.model or "",
-                    messages=messages,
-                    response_format={"type": "json_object"},
-                    **parameters,
-                )
-        except TimeoutError:
-            raise _TransientError(f"no reply in {self._settings.timeout:g} s") from None
+            async with asyncio.timeout(settings.timeout):
+                text = await self._client.post("/chat/completions", cast_to=str, body=body)
+            status, wait = 200, None
+        except (TimeoutError, openai.APITimeoutError):
+            raise ServerError(Trouble.PASSING, f"no reply in {settings.timeout:g} s") from None
         except openai.APIConnectionError as error:
-            raise _TransientError(f"cannot connect: {error.__cause__ or error}") from None
+            raise ServerError(
+                Trouble.PASSING, f"cannot connect: {error.__cause__ or error}"
+            ) from None
         except openai.APIStatusError as error:
-            raise self._classify(error) from None
-        except ValueError:
-            raise _TransientError("the reply is not JSON") from None
-        if not getattr(response, "choices", None):
-            raise _TransientError(f"the reply holds no completion: {response}")
-        choice, usage = response.choices[0], response.usage
-        return Completion(
-            getattr(choice.message, "content", None) or "",
-            choice.finish_reason,
-            getattr(usage, "prompt_tokens", None) or 0,
-            getattr(usage, "completion_tokens", None) or 0,
-        )
+            status, text = error.status_code, error.response.text
+            wait = _retry_after(error.response.headers)
+        self._reached = True
+        with suppress(ValueError):
+            text = json.loads(text)
+        return read_response(status, text, settings, wait)
 
-    def _classify(self, error: openai.APIStatusError) -> Exception:
-        cause = f"HTTP {error.status_code}: {error.body or error.message}"
-        if error.status_code in _TRANSIENT or error.status_code >= 500:
-            wait = error.response.headers.get("retry-after", "")
-            return _TransientError(cause, float(wait) if wait.isdecimal() else None)
-        remedy = _REMEDIES.get(error.status_code, "check this model's settings in kaoju.yaml.")
-        return self._failure(cause, remedy)
+    def _do_without_json_mode(self, settings: ModelSettings) -> None:
+        if self._has_json_mode:
+            log.warning(
+                "%s has no JSON mode; its replies are checked all the same.", settings.model
+            )
+        self._has_json_mode = False
 
-    def _failure(self, cause: str, remedy: str) -> KaojuError:
-        if self._key:
-            cause = cause.replace(self._key, "[key]")  # some servers echo it
-        server = self._client.base_url.netloc.decode()
-        return KaojuError(
-            f"the model {self._settings.model} at {server} failed: {cause[:600]}",
-            f"{remedy} Every reply so far is kept.",
-        )
+    def _safe(self, words: str) -> str:
+        """Some servers echo the key."""
+        return words.replace(self._key, "[key]") if self._key else words
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    """Read milliseconds, seconds or a date."""
+    with suppress(ValueError):
+        return float(headers.get("retry-after-ms", "")) / 1000
+    value = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return float(value)
+    with suppress(ValueError):
+        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None

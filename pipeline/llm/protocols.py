@@ -1,24 +1,42 @@
 """All that a stage sees of the models."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 from pipeline.contracts.proposal import Theme
-from pipeline.contracts.screening import Fragment, Verdict
+from pipeline.contracts.screening import Failure, Fragment, Verdict
 from pipeline.contracts.settings import Role
 from pipeline.llm.questions.base import Question, ReplyT
 from pipeline.llm.questions.screening import Passage
 
-Judged = tuple[Fragment, list[Verdict]]
-"""A fragment with one verdict for each theme."""
+Judged = tuple[Fragment, dict[str, Verdict | Failure]]
+"""A fragment with the outcome for each theme that it was to be judged on."""
 
-Pool = Iterable[tuple[Fragment, Passage]]
-"""Fragments in reading order, each as a judge is shown it. It can be read more than once."""
+
+class Assignment(NamedTuple):
+    fragment: Fragment
+    passage: Passage
+    """The fragment as a judge is shown it."""
+    themes: Sequence[Theme]
+    """Empty for a page that is left unread."""
+
+
+class Pool(Protocol):
+    """Every fragment in reading order. It can be read more than once."""
+
+    @property
+    def themes(self) -> Sequence[Theme]: ...
+
+    @property
+    def size(self) -> int:
+        """How many fragments are to be judged."""
+
+    def __iter__(self) -> Iterator[Assignment]: ...
 
 
 class Screener(Protocol):
-    async def screen(self, pool: Pool, themes: Sequence[Theme]) -> Iterator[Judged]:
-        """Judge the whole pool, then give the verdicts in the pool's order."""
+    async def screen(self, pool: Pool) -> Iterator[Judged]:
+        """Judge the whole pool, then give the outcomes in the pool's order."""
 
 
 class Models(Protocol):
@@ -26,6 +44,11 @@ class Models(Protocol):
 
     async def ask_each(self, role: Role, questions: Sequence[Question[ReplyT]]) -> list[ReplyT]:
         """Ask independent questions at once, and give the replies in their order."""
+
+    async def try_each(
+        self, role: Role, questions: Sequence[Question[ReplyT]]
+    ) -> list[ReplyT | Failure]:
+        """As `ask_each`, but a refusal or a hopeless reply is an outcome, kept until a retry."""
 
     def fits(self, role: Role, question: Question[ReplyT]) -> bool:
         """Whether the role's model can read the question and still has room to answer."""

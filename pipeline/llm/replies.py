@@ -1,14 +1,30 @@
 """Read a model's text as the reply to a question. A faulty reply is refused, never repaired."""
 
 import re
-from typing import cast
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
 from pydantic import ValidationError
 
 from pipeline.contracts.base import describe
+from pipeline.llm.dialects import Completion
+from pipeline.llm.prompts import Message
 from pipeline.llm.questions.base import InvalidReplyError, Question, ReplyT
 
 _WRAPPED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL | re.IGNORECASE)
+
+
+def exchange_record(
+    identity: Mapping[str, object], messages: Sequence[Message], completion: Completion
+) -> dict[str, Any]:
+    """What the cache keeps of a request."""
+    return {"model": identity, "messages": messages, "reply": completion.text}
+
+
+def read_completion(question: Question[ReplyT], completion: Completion) -> ReplyT:
+    if completion.finish_reason == "length":
+        raise InvalidReplyError("the reply was cut off by the limit on its length")
+    return parse_reply(question, completion.text)
 
 
 def parse_reply(question: Question[ReplyT], text: str) -> ReplyT:

@@ -1,51 +1,77 @@
 """Screen with a model: many passages to a request, one stored verdict to a passage and theme."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections.abc import Iterator
 from itertools import islice
 
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.settings import Role
+from pipeline.errors import KaojuError
+from pipeline.llm.batching import batches
 from pipeline.llm.concurrency import for_each
+from pipeline.llm.failures import PendingError, TooLongError, UnansweredError
 from pipeline.llm.protocols import Judged, Pool
 from pipeline.llm.questions.screening import Passage, Screen
-from pipeline.llm.servers import ATTEMPTS, NoValidReplyError, Servers
+from pipeline.llm.servers import ATTEMPTS, Servers
 from pipeline.llm.usage import Observer
 from pipeline.llm.verdicts import Verdicts
 
-# Models lose track of more.
-BATCH_PASSAGES = 40
-BATCH_CHARACTERS = 4000
+HOPELESS = 30
+"""After so many passages in a row that get no verdict, the fault is the model's, not theirs."""
 
 
 class ModelScreener:
     def __init__(
-        self, role: Role, verdicts: Verdicts, servers: Servers, observer: Observer
+        self,
+        role: Role,
+        verdicts: Verdicts,
+        servers: Servers,
+        observer: Observer,
+        turn: asyncio.Lock,
     ) -> None:
         self._role = role
         self._verdicts = verdicts
         self._servers = servers
         self._observer = observer
+        self._turn = turn
+        self._pending: PendingError | None = None
+        self._failed_in_a_row = 0
 
-    async def screen(self, pool: Pool, themes: Sequence[Theme]) -> Iterator[Judged]:
+    async def screen(self, pool: Pool) -> Iterator[Judged]:
         if self._servers.may_ask(self._role):
-            self._observer.expect(self._role, sum(1 for _ in pool))
-            workers = self._servers.cast[self._role].concurrency
-            await for_each(self._batches(pool, themes), self._ask, workers)
+            settings = self._servers.cast[self._role]
+            self._observer.expect(self._role, pool.size)
+            async with self._turn:  # two screeners that are one model must not both pay
+                await for_each(batches(self._open(pool), settings), self._ask, settings.concurrency)
+            if self._pending:
+                raise self._pending
         else:
-            self._check_all_stored(pool, themes)
+            self._check_all_stored(pool)
         return (
-            (fragment, [self._verdicts.use(passage, theme) for theme in themes])
-            for fragment, passage in pool
+            (fragment, {theme.theme: self._verdicts.use(passage, theme) for theme in themes})
+            for fragment, passage, themes in pool
         )
 
-    def _open_themes(self, passage: Passage, themes: Sequence[Theme]) -> tuple[Theme, ...]:
-        return tuple(theme for theme in themes if not self._verdicts.entry(passage, theme))
+    def _open(self, pool: Pool) -> Iterator[tuple[Passage, tuple[Theme, ...]]]:
+        for _, passage, themes in pool:
+            entries = [self._verdicts.entry(passage, theme) for theme in themes]
+            retry = self._servers.policy.retry
+            if lacking := tuple(
+                theme
+                for theme, entry in zip(themes, entries, strict=True)
+                if not entry or (retry and "failure" in entry)
+            ):
+                yield passage, lacking
+            elif themes:
+                hit = any(entry.get("verdict", {}).get("is_relevant") for entry in entries)
+                self._observer.advance(self._role, 1, hit)
 
-    def _check_all_stored(self, pool: Pool, themes: Sequence[Theme]) -> None:
+    def _check_all_stored(self, pool: Pool) -> None:
         missing = (
             f"{fragment.piece_id} on {theme.theme}"
-            for fragment, passage in pool
-            for theme in self._open_themes(passage, themes)
+            for fragment, passage, themes in pool
+            for theme in themes
+            if not self._verdicts.entry(passage, theme)
         )
         if first := list(islice(missing, 3)):
             count = len(first) + sum(1 for _ in missing)
@@ -53,38 +79,39 @@ class ModelScreener:
                 self._role, f"{count:,} verdicts, such as {', '.join(first)}"
             )
 
-    def _batches(self, pool: Pool, themes: Sequence[Theme]) -> Iterator[Screen]:
-        """Gather passages that lack verdicts on the same themes."""
-        waiting: dict[tuple[Theme, ...], list[Passage]] = {}
-        for _, passage in pool:
-            open_themes = self._open_themes(passage, themes)
-            if not open_themes:
-                self._observer.advance(self._role, 1)
-                continue
-            batch = waiting.setdefault(open_themes, [])
-            size = sum(len(other.text) for other in batch) + len(passage.text)
-            if batch and (len(batch) == BATCH_PASSAGES or size > BATCH_CHARACTERS):
-                yield Screen(themes=list(open_themes), passages=batch)
-                batch = waiting[open_themes] = []
-            batch.append(passage)
-        for open_themes, batch in waiting.items():
-            yield Screen(themes=list(open_themes), passages=batch)
-
     async def _ask(self, batch: Screen) -> None:
-        """Halve a batch that is too long or gets a faulty reply, to isolate the cause."""
-        if len(batch.passages) == 1:
-            return await self._store(batch, ATTEMPTS)
-        if self._servers.fits(self._role, batch):
-            try:
-                return await self._store(batch, attempts=1)
-            except NoValidReplyError:
-                pass
-        middle = len(batch.passages) // 2
-        for half in (batch.passages[:middle], batch.passages[middle:]):
-            await self._ask(Screen(themes=batch.themes, passages=half))
+        """Halve a batch that is too long, refused or badly answered, to isolate the cause."""
+        alone = len(batch.passages) == 1
+        try:
+            answer = await self._servers.obtain(
+                self._role, batch, self._verdicts.judge, ATTEMPTS if alone else 1
+            )
+        except PendingError as pending:
+            self._pending = pending
+        except (UnansweredError, TooLongError) as error:
+            if alone:
+                return self._give_up(batch, error)
+            middle = len(batch.passages) // 2
+            for half in (batch.passages[:middle], batch.passages[middle:]):
+                await self._ask(Screen(themes=batch.themes, passages=half))
+        else:
+            self._verdicts.store(batch, answer.reply, answer.record)
+            self._failed_in_a_row = 0
+            hits = sum(any(match.is_relevant for match in p.matches) for p in answer.reply.passages)
+            self._observer.advance(self._role, len(batch.passages), hits)
         return None
 
-    async def _store(self, batch: Screen, attempts: int) -> None:
-        answer = await self._servers.obtain(self._role, batch, attempts)
-        self._verdicts.store(batch, answer.reply, answer.record)
-        self._observer.advance(self._role, len(batch.passages))
+    def _give_up(self, batch: Screen, error: UnansweredError | TooLongError) -> None:
+        if isinstance(error, TooLongError):
+            raise self._servers.stop(error)
+        self._verdicts.store_failure(batch, error.failure, error.record)
+        self._observer.advance(self._role, 1)
+        self._failed_in_a_row += 1
+        if self._failed_in_a_row >= HOPELESS:
+            raise self._servers.stop(
+                KaojuError(
+                    f"{HOPELESS} passages in a row are unresolved. The last: {error.cause}",
+                    f"try {self._role} with 'kaoju doctor', or give it another model. Then run "
+                    "'kaoju build --retry'. Every valid reply so far is kept.",
+                )
+            )

@@ -1,31 +1,48 @@
-"""Get a valid reply from a role's server."""
+"""Get a valid reply from a role's server, or leave the question with the relay."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
-from pipeline.contracts.settings import RECORDED, Cast, Role
+from pipeline.contracts.screening import Failure
+from pipeline.contracts.settings import RECORDED, Cast, ModelSettings, Role
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import digest_of
+from pipeline.llm.dialects import Completion
+from pipeline.llm.failures import TooLongError, UnansweredError
+from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Message, Prompts
 from pipeline.llm.questions.base import InvalidReplyError, Question, ReplyT
-from pipeline.llm.replies import parse_reply
-from pipeline.llm.tokens import estimate_tokens, prompt_budget
+from pipeline.llm.relay.outbox import Outbox, Request
+from pipeline.llm.replies import exchange_record, read_completion
+from pipeline.llm.tokens import estimate_tokens, prompt_budget, was_truncated
 from pipeline.llm.usage import Observer, Usage
 
 if TYPE_CHECKING:
-    from pipeline.llm.endpoint import Completion, Endpoint
+    from pipeline.llm.endpoint import Endpoint
 
 ATTEMPTS = 3
 
 
 class Answer(NamedTuple, Generic[ReplyT]):
     reply: ReplyT
-    record: Mapping[str, object]
+    record: Mapping[str, Any]
     """The exchange as it is stored: the model, every message sent, and the reply's text."""
 
 
-class NoValidReplyError(KaojuError):
-    """The server answers, but not with anything that can be used."""
+def key_for(role: Role, settings: ModelSettings, keys: Mapping[str, str]) -> str | None:
+    variable = settings.key_variable
+    key = keys.get(variable or "", "").strip() or None
+    if variable and not key:
+        raise KaojuError(
+            f"the key for {role} is missing: {variable} is not set",
+            f"add a line {variable}=your-key to the file .env in this folder.",
+        )
+    if key and not (key.isascii() and key.isprintable()):
+        raise KaojuError(
+            f"the key in {variable} holds characters that no key has",
+            "copy it again, without quotation marks or line breaks.",
+        )
+    return key
 
 
 class Servers:
@@ -35,13 +52,15 @@ class Servers:
         keys: Mapping[str, str],
         prompts: Prompts,
         observer: Observer,
-        frozen: bool,
+        policy: Policy,
+        outbox: Outbox,
     ) -> None:
         self.cast = cast
-        self._frozen = frozen
+        self.policy = policy
         self._keys = keys
         self._prompts = prompts
         self._observer = observer
+        self._outbox = outbox
         self._endpoints: dict[tuple[str | None, ...], Endpoint] = {}
         self._failure: KaojuError | None = None
 
@@ -53,88 +72,95 @@ class Servers:
         return estimate_tokens(self._prompts.messages(question)) <= prompt_budget(self.cast[role])
 
     def may_ask(self, role: Role) -> bool:
-        return not (self._frozen or self.cast[role].provider == RECORDED)
+        return not (self.policy.frozen or self.cast[role].provider == RECORDED)
 
     def not_stored(self, role: Role, what: str) -> KaojuError:
         if self.cast[role].provider == RECORDED:
-            remedy = (
-                f"undo the change, or give {role} a provider in kaoju.yaml so that it can be asked."
-            )
+            remedy = f"undo the change, or give {role} a provider in kaoju.yaml."
         else:
             remedy = "undo the change, or build without --frozen to ask the model."
         return KaojuError(f"the cache lacks, from {self.cast[role].model} ({role}), {what}", remedy)
 
+    def stop(self, error: KaojuError) -> KaojuError:
+        """The step is lost, so send nothing more for it."""
+        self._failure = self._failure or error
+        return error
+
     async def obtain(
-        self, role: Role, question: Question[ReplyT], attempts: int = ATTEMPTS
+        self, role: Role, question: Question[ReplyT], home: str, attempts: int = ATTEMPTS
     ) -> Answer[ReplyT]:
-        """Ask, and send a faulty reply back with its fault."""
+        """Ask, and send a faulty reply back with its fault. `home` is where a late answer belongs."""
         settings = self.cast[role]
         opening = messages = self._prompts.messages(question)
-        if not self.fits(role, question):
-            raise KaojuError(
-                f"the prompt '{question.template}' needs about {estimate_tokens(opening):,} tokens, "
+        if (size := estimate_tokens(opening)) > prompt_budget(settings):
+            raise TooLongError(
+                f"the prompt '{question.template}' needs about {size:,} tokens, "
                 f"too many for the context of {settings.context:,} set for {role}",
                 f"raise 'context' for {role} in kaoju.yaml, if its model has a larger one.",
             )
+        relayed = []
         for _ in range(attempts):
-            completion = await self._complete(role, messages)
-            try:
-                if completion.finish_reason == "length":
-                    raise InvalidReplyError("the reply was cut off by the limit on its length")
-                reply = parse_reply(question, completion.text)
-            except InvalidReplyError as error:
-                problem, faulty = str(error), completion.text
-                messages = [
-                    *opening,
-                    {"role": "assistant", "content": faulty or "{}"},
-                    self._prompts.correction(problem),
-                ]
+            if settings.is_relayed or self.policy.relay_all:
+                relayed.append(Request.of(role, settings, question, messages, home))
+                completion = self._outbox.fault_or_wait(relayed[-1], self.policy)
             else:
-                record = {
-                    "model": settings.identity,
-                    "messages": messages,
-                    "reply": completion.text,
-                }
-                return Answer(reply, record)
-        raise NoValidReplyError(
-            f"{settings.model} ({role}) gave no usable reply to the prompt '{question.template}' "
-            f"in {attempts} tries: {problem}",
-            f"run again to ask once more, or give {role} a stronger model or a larger "
-            "'max_tokens' in kaoju.yaml. Every valid reply so far is kept.",
+                completion = await self._complete(role, messages, question.reply_allowance)
+            record = exchange_record(settings.identity, messages, completion)
+            if completion.refusal:
+                failure = Failure(cause="refused", detail=completion.refusal)
+                break
+            try:
+                return Answer(read_completion(question, completion), record)
+            except InvalidReplyError as error:
+                failure = Failure(cause="invalid", detail=str(error))
+                faulty: Message = {"role": "assistant", "content": completion.text or "{}"}
+                messages = [*opening, faulty, self._prompts.correction(failure.detail)]
+        if attempts > 1:  # the question is given up, and may be put afresh
+            self._outbox.forget_faults(relayed)
+        what = "refused" if failure.cause == "refused" else "gave no usable reply to"
+        raise UnansweredError(
+            f"{settings.model} ({role}) {what} the prompt '{question.template}': {failure.detail}",
+            f"run again to ask once more, or give {role} another model or a larger 'max_tokens' "
+            "in kaoju.yaml. Every valid reply so far is kept.",
+            failure,
+            record,
         )
 
-    async def _complete(self, role: Role, messages: Sequence[Message]) -> "Completion":
-        settings = self.cast[role]
+    async def _complete(
+        self, role: Role, messages: Sequence[Message], allowance: int
+    ) -> Completion:
+        settings, size = self.cast[role], estimate_tokens(messages)
         try:
             endpoint = self._endpoint(role)
             async with endpoint.slots:
-                if self._failure:  # the step is lost, so spend no more on it
+                if self._failure:
                     raise self._failure
-                completion = await endpoint.complete(messages, settings.parameters)
-        except KaojuError as error:
-            self._failure = self._failure or error
+                with self.policy.reserving(size + (settings.max_tokens or allowance)):
+                    completion = await endpoint.complete(messages, settings)
+                    usage = Usage.of(role, settings, digest_of(messages), completion, size)
+                    self.policy.spent += usage.prompt_tokens + usage.completion_tokens
+            self._observer.spend(usage)
+            if settings.check_truncation and was_truncated(
+                messages, completion.prompt_tokens, role
+            ):
+                raise KaojuError(
+                    f"{settings.model} ({role}) read only {completion.prompt_tokens:,} tokens of a "
+                    f"prompt of about {size:,}: its server cut the rest",
+                    "give the server a larger window (for Ollama, OLLAMA_CONTEXT_LENGTH or a "
+                    "Modelfile), or set 'context' in kaoju.yaml to the one it has.",
+                )
+        except TooLongError:
             raise
-        tokens = completion.prompt_tokens, completion.completion_tokens
-        self._observer.spend(Usage(role, settings.model or "", digest_of(messages), *tokens))
+        except KaojuError as error:
+            raise self.stop(error) from None
         return completion
 
     def _endpoint(self, role: Role) -> "Endpoint":
         """Roles that use one model on one server share its limits."""
         settings = self.cast[role]
-        variable = settings.key_variable
-        place = (settings.url, settings.model, variable)
+        place = (settings.url, settings.model, settings.key_variable)
         if place not in self._endpoints:
-            key = self._keys.get(variable or "", "").strip() or None
-            if variable and not key:
-                raise KaojuError(
-                    f"the key for {role} is missing: {variable} is not set",
-                    f"add a line {variable}=your-key to the file .env in this folder.",
-                )
-            if key and not (key.isascii() and key.isprintable()):
-                raise KaojuError(
-                    f"the key in {variable} holds characters that no key has",
-                    "copy it again, without quotation marks or line breaks.",
-                )
+            key = key_for(role, settings, self._keys)
             from pipeline.llm.endpoint import Endpoint
 
             self._endpoints[place] = Endpoint(settings, key)

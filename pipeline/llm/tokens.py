@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from pipeline.contracts.settings import ModelSettings
+from pipeline.contracts.settings import ModelSettings, Role
 from pipeline.llm.prompts import Message
+from pipeline.text.han import count_han
 
 
 def estimate_tokens(messages: Sequence[Message]) -> int:
@@ -16,3 +17,13 @@ def prompt_budget(settings: ModelSettings) -> int:
     return settings.context - min(
         settings.max_tokens or settings.context // 4, settings.context // 2
     )
+
+
+def was_truncated(messages: Sequence[Message], tokens_read: int, role: Role) -> bool:
+    """Whether a server counted fewer tokens than any tokenizer could make of the prompt.
+
+    None gets literary Chinese into half a token a character. Modern prose can come near that.
+    """
+    least_per_character = 0.5 if role in ("llm1", "llm2") else 0.3
+    characters = sum(count_han(message["content"]) for message in messages)
+    return characters > 1500 and 0 < tokens_read < characters * least_per_character

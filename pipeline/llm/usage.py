@@ -1,8 +1,9 @@
 """What the models are doing and what it costs. None of it reaches `outputs/`."""
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
-from pipeline.contracts.settings import Role
+from pipeline.contracts.settings import ModelSettings, Role
+from pipeline.llm.dialects import Completion
 
 
 class Usage(NamedTuple):
@@ -12,11 +13,28 @@ class Usage(NamedTuple):
     """A hash of the messages."""
     prompt_tokens: int
     completion_tokens: int
+    cost: float | None
+
+    @classmethod
+    def of(
+        cls,
+        role: Role,
+        settings: ModelSettings,
+        request: str,
+        completion: Completion,
+        estimate: int,
+    ) -> Self:
+        """Where the server counts nothing, go by the estimate, so that the budget still holds."""
+        sent = completion.prompt_tokens or estimate * (not completion.refusal)
+        received = completion.completion_tokens or len(completion.text)
+        price = settings.price
+        cost = price.of(sent, received, completion.cached_tokens) if price else None
+        return cls(role, settings.model or "", request, sent, received, cost)
 
 
 class Observer(Protocol):
     def expect(self, role: Role, items: int) -> None: ...
 
-    def advance(self, role: Role, items: int) -> None: ...
+    def advance(self, role: Role, items: int, hits: int = 0) -> None: ...
 
     def spend(self, usage: Usage) -> None: ...

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pipeline.contracts.proposal import Theme
-from pipeline.contracts.screening import Dispute, Fragment, Record
+from pipeline.contracts.screening import Dispute, Failure, Fragment, Record, Unresolved
 from pipeline.llm.protocols import Models
 from pipeline.llm.questions.screening import Arbitrate
 from pipeline.stages.pool import Passages
@@ -11,7 +11,7 @@ from pipeline.stages.pool import Passages
 
 async def arbitrate(
     disputes: list[Dispute], fragments: Iterable[Fragment], themes: list[Theme], *, models: Models
-) -> list[Record]:
+) -> tuple[list[Record], list[Unresolved]]:
     disputed = {dispute.piece_id for dispute in disputes}
     passages = {f.piece_id: passage for f, passage in Passages(fragments) if f.piece_id in disputed}
     by_name = {theme.theme: theme for theme in themes}
@@ -23,9 +23,13 @@ async def arbitrate(
         )
         for dispute in disputes
     ]
-    rulings = await models.ask_each("llm3", questions)
-    return [
-        Record.of(dispute, dispute.matched_theme, ruling.verdict)
-        for dispute, ruling in zip(disputes, rulings, strict=True)
-        if ruling.is_relevant
-    ]
+    verified, unsettled = [], []
+    for dispute, ruling in zip(disputes, await models.try_each("llm3", questions), strict=True):
+        if isinstance(ruling, Failure):
+            outcomes = {"llm1": dispute.llm1_result, "llm2": dispute.llm2_result}
+            unsettled.append(
+                Unresolved.of(dispute, dispute.matched_theme, {**outcomes, "llm3": ruling})
+            )
+        elif ruling.is_relevant:
+            verified.append(Record.of(dispute, dispute.matched_theme, ruling.verdict))
+    return verified, unsettled

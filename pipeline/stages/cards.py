@@ -52,6 +52,7 @@ def survey(evidence: Evidence, quoted: Collection[str]) -> Survey:
     return Survey(
         themes=evidence.themes,
         books=tallies,
+        unread=sum(reading.unread for reading in evidence.readings),
         found=len(evidence.witnesses),
         quoted=len(set(quoted)),
     )

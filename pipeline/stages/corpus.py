@@ -1,18 +1,41 @@
 """Stage 2.4: the final corpus, and its join to the sources."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from pipeline.contracts.artifacts import CORPUS_YAML
+from pipeline.contracts.artifacts import CORPUS_YAML, UNRESOLVED
+from pipeline.contracts.coverage import ReadingPlan
 from pipeline.contracts.evidence import Evidence, Reading, Witness
 from pipeline.contracts.proposal import Theme
-from pipeline.contracts.screening import Fragment, Record
+from pipeline.contracts.screening import Fragment, Record, Unresolved
 from pipeline.contracts.sources import Book, Locator
 from pipeline.errors import KaojuError
 from pipeline.text.quoting import difference
 
+log = logging.getLogger(__name__)
 
-def merge(consensus: list[Record], verified: list[Record]) -> list[Record]:
+
+def merge(
+    consensus: list[Record],
+    verified: list[Record],
+    unresolved: list[Unresolved],
+    plan: ReadingPlan,
+    *,
+    max_unresolved: float,
+) -> list[Record]:
+    if pages := len({entry.piece_id for entry in unresolved}):
+        problem = f"{pages:,} of {plan.pages_read:,} pages could not be judged"
+        if 100 * pages > max_unresolved * plan.pages_read:
+            raise KaojuError(
+                f"{problem}, more than {max_unresolved:g}%",
+                "read why in this file. Then run 'kaoju build --retry', or change the model. To go "
+                "on without these pages, raise 'max_unresolved' in project.yaml.",
+                UNRESOLVED.name,
+            )
+        log.warning(
+            "%s. %s lists them, and 'kaoju build --retry' asks again.", problem, UNRESOLVED.name
+        )
     if not (consensus or verified):
         raise KaojuError(
             "no relevant evidence: no passage in scope was found to bear on any theme",
@@ -27,6 +50,7 @@ def attest(
     locators: Iterable[Locator],
     shelf: Iterable[Book],
     themes: list[Theme],
+    plan: ReadingPlan,
 ) -> tuple[list[Record], Evidence]:
     """Tie each record to its page. The corpus may have been edited, so nothing in it is trusted."""
     _check_entries(corpus, themes)
@@ -36,9 +60,10 @@ def attest(
     books = {book.id: book for book in shelf}
 
     witnesses, previous = [], None
-    read: Counter[tuple[str, str]] = Counter()
+    read: defaultdict[tuple[str, str], Counter[bool]] = defaultdict(Counter)
     for fragment, locator in zip(fragments, locators, strict=True):
-        read[locator.book, locator.edition] += 1
+        screened = any(plan.covers(fragment.piece_id, theme.theme) for theme in themes)
+        read[locator.book, locator.edition][screened] += 1
         if found := records.pop(fragment.piece_id, None):
             _check_text(found, fragment)
             witnesses.append(
@@ -57,7 +82,7 @@ def attest(
             "correct the id, delete the entry, or add its book to 'scope'.",
         )
     readings = [
-        Reading(book=books[book], edition=edition, fragments=count)
+        Reading(book=books[book], edition=edition, fragments=count[True], unread=count[False])
         for (book, edition), count in read.items()
     ]
     return corpus, Evidence(themes=themes, readings=readings, witnesses=witnesses)

@@ -10,6 +10,7 @@ from pipeline.contracts.evidence import Evidence, Witness, joined_text, runs
 from pipeline.contracts.outline import Chapter, Outline, Section, SubSection
 from pipeline.contracts.proposal import Proposal
 from pipeline.errors import KaojuError
+from pipeline.llm.concurrency import both
 from pipeline.llm.protocols import Models
 from pipeline.llm.questions.draft import (
     Commentary,
@@ -55,8 +56,9 @@ async def write_draft(
     counts = survey(evidence, outline.anchors)
     opening = WriteIntroduction(proposal=proposal.body, outline=outline, survey=counts)
     closing = WriteConclusion(outline=outline, summaries=list(summaries.values()), survey=counts)
-    introduction = await models.ask("writer", opening)
-    conclusion = await models.ask("writer", closing)
+    introduction, conclusion = await both(
+        models.ask("writer", opening), models.ask("writer", closing)
+    )
 
     body = [b for slot in frame for b in (subsections[slot] if isinstance(slot, int) else [slot])]
     return Draft(

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+from pipeline.contracts.coverage import ReadingPlan
+from pipeline.contracts.proposal import Theme
 from pipeline.contracts.screening import Fragment
+from pipeline.llm.protocols import Assignment
 from pipeline.llm.questions.screening import Passage
 
 MARGIN = 30
@@ -28,6 +31,24 @@ class Passages:
                     ),
                 )
             previous, current = current, following
+
+
+@dataclass(frozen=True)
+class Assignments:
+    """The pool that screeners are given."""
+
+    fragments: Iterable[Fragment]
+    themes: list[Theme]
+    plan: ReadingPlan
+
+    @property
+    def size(self) -> int:
+        return self.plan.pages_read
+
+    def __iter__(self) -> Iterator[Assignment]:
+        for fragment, passage in Passages(self.fragments):
+            themes = [t for t in self.themes if self.plan.covers(fragment.piece_id, t.theme)]
+            yield Assignment(fragment, passage, themes)
 
 
 def _same_book(neighbour: Fragment | None, fragment: Fragment) -> str:

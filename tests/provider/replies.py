@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 from html import unescape
 
 from pipeline.text.folding import fold
@@ -13,6 +14,7 @@ _KINDS = {
     '"is_relevant"': "arbitrate",
     '"target_themes"': "proposal",
     '"thesis_statement"': "outline",
+    '"wording"': "wording",
     '"findings"': "findings",
     '"topic_sentence"': "subsection",
     '"limitations"': "conclusion",
@@ -59,13 +61,18 @@ def _mark(*inputs):
     return f"（试{numeral(_roll(*inputs) + 1)}之{numeral(_roll(inputs) + 1)}）"
 
 
+@lru_cache(maxsize=64)
+def _folded(text):
+    return fold(text)
+
+
 def verdict(model, passage, theme):
     """Pages that name the theme are relevant, and so are a few others; some only to some models."""
-    name = fold(theme[0])
+    name = _folded(theme[0])
     shared = _roll(passage, theme)
     rarest = name[-1] if name[-1] not in "人事民国" else name[0]
-    hinted = rarest in fold(passage)
-    if name in fold(passage) or shared < (150 if hinted else 6):
+    hinted = rarest in _folded(passage)
+    if name in _folded(passage) or shared < (150 if hinted else 6):
         relevant = True
     else:
         relevant = shared < (300 if hinted else 16) and _roll(model, passage, theme) < 500
@@ -201,7 +208,13 @@ def _abstracts(model, instructions, material):
     }
 
 
+def _wording(model, instructions, material):
+    name = _themes(material)[0][0]
+    return {"wording": [name, name[-1]]}
+
+
 _REPLIES = {
+    "wording": _wording,
     "screen": _screen,
     "arbitrate": _arbitrate,
     "proposal": _proposal,

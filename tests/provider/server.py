@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.provider.batch_api import BatchApi
 from tests.provider.replies import kind_of, reply_to
 
 
@@ -46,6 +47,8 @@ class Raw:
     status: int
     body: object
     headers: dict | None = None
+    blank_lines_for: float = 0
+    """Seconds for which the connection is first kept alive with blank lines."""
 
 
 def completion(content, finish_reason="stop", prompt=""):
@@ -81,6 +84,7 @@ class Provider(ThreadingHTTPServer):
         self.requests = []
         self.tamper = lambda request, reply: None
         self.most_at_once = 0
+        self.batch_api = BatchApi(lambda body: self.respond(Request(body, None)))
         self._at_once = 0
         self._lock = threading.Lock()
 
@@ -99,6 +103,10 @@ class Provider(ThreadingHTTPServer):
         """Count the requests of each kind since the last call."""
         requests, self.requests = self.requests, []
         return Counter(request.kind for request in requests)
+
+    def answer(self, lines):
+        """Turn the lines of a Batch input file into those of its output."""
+        return self.batch_api.answer(lines)
 
     def handle_error(self, request, client_address):
         """A client that was killed mid-request is no fault of the server's."""
@@ -125,22 +133,28 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self._send(Raw(200, {"object": "list", "data": [{"id": "double", "object": "model"}]}))
+        if self.path.endswith("/models"):
+            return self._send(Raw(200, {"object": "list", "data": [{"id": "double"}]}))
+        return self._send(Raw(*self.server.batch_api.route("GET", self.path, b"")))
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
         if not self.path.endswith("/chat/completions"):
-            return self._send(Raw(404, {"error": {"message": f"no route {self.path}"}}))
+            return self._send(Raw(*self.server.batch_api.route("POST", self.path, body)))
         key = self.headers.get("Authorization", "").removeprefix("Bearer ") or None
-        return self._send(self.server.respond(Request(body, key)))
+        return self._send(self.server.respond(Request(json.loads(body), key)))
 
     def _send(self, raw):
         data = raw.body if isinstance(raw.body, bytes) else json.dumps(raw.body).encode()
+        blank_lines = int(raw.blank_lines_for * 20)
         self.send_response(raw.status)
-        headers = {"Content-Type": "application/json", "Content-Length": len(data)}
+        headers = {"Content-Type": "application/json", "Content-Length": len(data) + blank_lines}
         for name, value in (headers | (raw.headers or {})).items():
             self.send_header(name, str(value))
         self.end_headers()
+        for _ in range(blank_lines):
+            self.wfile.write(b"\n")
+            time.sleep(0.05)
         self.wfile.write(data)
 
     def log_message(self, *_):

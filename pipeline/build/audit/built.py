@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import Any, Self
 
 from pipeline.build import workspace
+from pipeline.build.audit.pieces import FreshPool
 from pipeline.build.project import Project
 from pipeline.build.running import jobs_of
 from pipeline.build.step import Job
-from pipeline.contracts.artifacts import Artifact, Chained, Joined, M, T
+from pipeline.contracts.artifacts import PLAN, THEMES, Artifact, T
 from pipeline.contracts.provenance import Origin, origins
 from pipeline.contracts.settings import ModelSettings, Role
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache
 from pipeline.llm.prompts import Prompts
 from pipeline.llm.verdicts import Verdicts
+from pipeline.stages.pool import Assignments
 
 SCREENERS: tuple[Role, ...] = ("llm1", "llm2")
 
@@ -65,8 +67,13 @@ class Built:
             raise KaojuError("this is not built", remedy, self.project.path(artifact))
         return artifact.read(self.project.path(artifact))
 
-    def read_all(self, joined: Joined[M]) -> Chained[M]:
-        return Chained([self.read(part) for part in joined.parts])
+    def assignments(self) -> Assignments:
+        """What the screeners were given, from the source files as they are now."""
+        return Assignments(self.sources, self.read(THEMES), self.read(PLAN))
+
+    @cached_property
+    def sources(self) -> FreshPool:
+        return FreshPool(self.project)
 
     @contextmanager
     def cache(self) -> Iterator[ReplyCache]:
@@ -77,7 +84,7 @@ class Built:
         """The stored verdicts of each model that screened, whatever the settings now say."""
         prompts = Prompts(workspace.prompt_files())
         return {
-            role: Verdicts(ModelSettings.recorded(origin.models[role]), prompts, cache)
+            role: Verdicts.of(ModelSettings.recorded(origin.models[role]), prompts, cache)
             for role in SCREENERS
             if (origin := self.origins.get(f"2_{role}_raw.jsonl")) and role in origin.verdicts
         }

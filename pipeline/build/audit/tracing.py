@@ -8,10 +8,9 @@ from typing import Any
 
 from pipeline.build import ledger
 from pipeline.build.audit.built import SCREENERS, Built
-from pipeline.build.audit.pieces import FreshPool
 from pipeline.contracts import artifacts as files
 from pipeline.contracts.draft import Draft
-from pipeline.contracts.screening import Record, Verdict
+from pipeline.contracts.screening import Verdict
 from pipeline.contracts.sources import Locator, Piece
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache, digest_of
@@ -81,7 +80,7 @@ def trace_piece(name: str, typed: str) -> Trace:
 
 def _find(built: Built, typed: str) -> tuple[Piece, Passage]:
     wanted = typed.strip("<>[]@ ").lower()
-    pieces, for_margins = tee(FreshPool(built.project).pieces())
+    pieces, for_margins = tee(built.sources.pieces())
     passages = Passages(piece.fragment for piece in for_margins)
     for piece, (fragment, passage) in zip(pieces, passages, strict=True):
         if fragment.piece_id.lower() in (wanted, f"pb:{wanted}"):
@@ -93,7 +92,7 @@ def _find(built: Built, typed: str) -> tuple[Piece, Passage]:
 
 
 def _screening(built: Built, piece_id: str) -> list[ThemeTrace]:
-    def records(artifact: files.Artifact[Any]) -> dict[str, Record]:
+    def records(artifact: files.Artifact[Any]) -> dict[str, Any]:
         listed = built.read(artifact) if built.has(artifact) else []
         return {record.matched_theme: record for record in listed if record.piece_id == piece_id}
 
@@ -114,7 +113,11 @@ def _screening(built: Built, piece_id: str) -> list[ThemeTrace]:
             trace.outcome = "disputed" + ", and rejected by the arbiter" * built.has(files.VERIFIED)
         trace.final = final[theme].verdict if theme in final else None
         traces.append(trace)
-    return traces
+    by_theme = {trace.theme: trace for trace in traces}
+    for theme, entry in records(files.UNRESOLVED).items():
+        causes = ", ".join(f"{role} {failure.cause}" for role, failure in entry.failures.items())
+        by_theme[theme] = ThemeTrace(theme, entry.verdicts, f"unresolved ({causes})")
+    return list(by_theme.values())
 
 
 def _in_outline(built: Built, piece_id: str) -> list[str]:

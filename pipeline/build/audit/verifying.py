@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pipeline.build import store
 from pipeline.build.audit.built import Built
-from pipeline.build.audit.pieces import FreshPool
 from pipeline.contracts import artifacts as files
 from pipeline.contracts.draft import Draft
 from pipeline.contracts.evidence import Evidence
@@ -17,7 +16,6 @@ from pipeline.llm.cache import ReplyCache, digest_of
 from pipeline.manuscript.audit import audit_quotations
 from pipeline.manuscript.places import cited_places
 from pipeline.manuscript.readback import PrintedDocument
-from pipeline.stages.pool import Passages
 
 Check = tuple[int, str | None]
 """How many things were checked, and the fault if there is one."""
@@ -36,15 +34,14 @@ def verify_project(name: str) -> Verification:
     result = Verification(built.project.name)
     if provenance.outputs != built.origins:
         result.faults.append(f"{files.PROVENANCE.name} does not agree with the steps' receipts")
-    pool = FreshPool(built.project)
     with built.cache() as cache:
         parts = {
             "outputs": _outputs(built),
             "sources and prompts": _inputs(built),
             "stored versions": _versions(built),
             "replies": _replies(built, cache),
-            "verdicts": _verdicts(built, cache, pool),
-            "quotations": _quotations(built, pool),
+            "verdicts": _verdicts(built, cache),
+            "quotations": _quotations(built),
         }
         for kind, checks in parts.items():
             try:
@@ -102,11 +99,10 @@ def _replies(built: Built, cache: ReplyCache) -> Iterator[Check]:
         yield 1, None if intact else f"the reply {reply.key} ({reply.role}) is missing or changed"
 
 
-def _verdicts(built: Built, cache: ReplyCache, pool: FreshPool) -> Iterator[Check]:
+def _verdicts(built: Built, cache: ReplyCache) -> Iterator[Check]:
     if not (by_role := built.verdicts(cache)):
         return
-    themes = built.read(files.THEMES)
-    for _, passage in Passages(pool):
+    for _, passage, themes in built.assignments():
         for verdicts in by_role.values():
             for theme in themes:
                 if verdicts.entry(passage, theme):
@@ -117,9 +113,13 @@ def _verdicts(built: Built, cache: ReplyCache, pool: FreshPool) -> Iterator[Chec
         yield recorded.count, None if verdicts.used == recorded else fault
 
 
-def _quotations(built: Built, pool: FreshPool) -> Iterator[Check]:
+def _quotations(built: Built) -> Iterator[Check]:
     evidence = built.read(files.EVIDENCE)
-    fresh = {p.fragment.piece_id: p for p in pool.pieces() if p.fragment.piece_id in evidence.by_id}
+    fresh = {
+        p.fragment.piece_id: p
+        for p in built.sources.pieces()
+        if p.fragment.piece_id in evidence.by_id
+    }
     witnesses = [
         witness.model_copy(update={"text": piece.fragment.original_text, "locator": piece.locator})
         if (piece := fresh.get(witness.piece_id))

@@ -13,7 +13,6 @@ from typing import IO
 
 from pipeline.build import workspace
 from pipeline.build.audit.built import Built
-from pipeline.build.audit.pieces import FreshPool
 from pipeline.build.audit.status import status_of
 from pipeline.build.guard import EDITS, WRITTEN
 from pipeline.build.packages.manifest import CRATE, MANIFEST, REPLIES, Manifest, Player, crate
@@ -26,7 +25,6 @@ from pipeline.contracts.yaml_text import dump_yaml
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache
 from pipeline.sources.kanripo.commits import SOURCE_RECORD, source_record
-from pipeline.stages.pool import Passages
 
 Entries = dict[str, Path | bytes]
 
@@ -131,8 +129,7 @@ def _keys(built: Built, cache: ReplyCache) -> list[str]:
 
 def _verdict_keys(built: Built, cache: ReplyCache) -> Iterator[str]:
     if by_role := built.verdicts(cache):
-        themes = built.read(files.THEMES)
-        for _, passage in Passages(FreshPool(built.project)):
+        for _, passage, themes in built.assignments():
             yield from (verdicts.key(passage, t) for verdicts in by_role.values() for t in themes)
 
 

@@ -13,6 +13,7 @@ from pipeline.build.running import run_build
 from pipeline.contracts.artifacts import PROVENANCE
 from pipeline.contracts.files import sha256_of
 from pipeline.errors import KaojuError
+from pipeline.llm.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def replay(archive: Path, folder: Path | None) -> Replay:
         raise
     project = Project(manifest.project)
     with chdir(folder):
-        finished = run_build(project.name, frozen=True) == 0
+        finished = run_build(project.name, policy=Policy(frozen=True)) == 0
         outputs = {
             n: h for n, h in manifest.files.items() if Path(n).is_relative_to(project.outputs)
         }

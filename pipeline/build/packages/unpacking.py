@@ -10,7 +10,7 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from pydantic import JsonValue, ValidationError
+from pydantic import JsonValue, TypeAdapter, ValidationError
 
 from pipeline.build import workspace
 from pipeline.build.packages.manifest import CRATE, MANIFEST, REPLIES, Manifest, Player
@@ -20,7 +20,7 @@ from pipeline.build.scaffold import make_workspace
 from pipeline.contracts.base import Model, describe
 from pipeline.contracts.files import MAX_TEXT_BYTES, write_bytes
 from pipeline.contracts.project import ProjectFile
-from pipeline.contracts.screening import Verdict
+from pipeline.contracts.screening import Failure, Verdict
 from pipeline.contracts.settings import OFFLINE, ModelSettings
 from pipeline.contracts.yaml_text import dump_yaml, read_settings
 from pipeline.errors import KaojuError
@@ -46,11 +46,21 @@ class _Exchange(Model):
     messages: list[_Message]
     reply: str
     verdicts: int = 0
+    failure: Failure | None = None
 
 
 class _StoredVerdict(Model):
     verdict: Verdict
     exchange: str
+
+
+class _StoredFailure(Model):
+    failure: Failure
+    exchange: str
+
+
+_OUTCOME: TypeAdapter[object] = TypeAdapter(_StoredVerdict | _StoredFailure)
+_EXCHANGE = TypeAdapter(_Exchange)
 
 
 def unpack(archive: Path, folder: Path) -> Manifest:
@@ -133,9 +143,7 @@ def _entries(path: Path) -> Iterator[tuple[str, object]]:
         for line in file:
             match json.loads(line):
                 case {"key": str(key), "entry": entry} if _KEY.fullmatch(key):
-                    (_StoredVerdict if key.startswith("verdict") else _Exchange).model_validate(
-                        entry
-                    )
+                    (_OUTCOME if key.startswith("verdict") else _EXCHANGE).validate_python(entry)
                     yield key, entry
                 case _:
                     raise ValueError(f"{REPLIES} holds a line that is not a reply")

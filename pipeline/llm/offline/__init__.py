@@ -17,6 +17,7 @@ SCREENERS: dict[Role, Callable[[], Screener]] = {
 _ANSWERS: dict[type, Callable[[Any], Any]] = {
     proposal.WriteSection: planner.write_section,
     proposal.PlanSearch: planner.plan_search,
+    screening.ExpandTheme: planner.expand_theme,
     screening.Arbitrate: screeners.arbitrate,
     outline.DrawOutline: planner.draw_outline,
     draft.WriteSubsection: compiler.write_subsection,

@@ -4,7 +4,7 @@ import re
 
 from pipeline.contracts.manuscript import Abstracts
 from pipeline.contracts.proposal import Theme
-from pipeline.llm.offline.vocabulary import vocabulary_of
+from pipeline.lexical.vocabulary import vocabulary_of
 from pipeline.llm.questions.base import Card, Prose, Survey
 from pipeline.llm.questions.draft import (
     Commentaries,

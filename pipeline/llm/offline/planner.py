@@ -8,10 +8,11 @@ from itertools import groupby, pairwise
 from pipeline.contracts.outline import Chapter, Outline, Section, SubSection
 from pipeline.contracts.proposal import Theme
 from pipeline.errors import KaojuError
-from pipeline.llm.offline.vocabulary import is_telling, terms, vocabulary_of, words_of
+from pipeline.lexical.vocabulary import is_telling, terms, vocabulary_of, words_of
 from pipeline.llm.questions.base import Card, Prose
 from pipeline.llm.questions.outline import DrawOutline
 from pipeline.llm.questions.proposal import PlanSearch, Strategy, WriteSection
+from pipeline.llm.questions.screening import ExpandTheme, Wording
 from pipeline.templating import Phrasebook
 from pipeline.text.dynasties import era_rank
 from pipeline.text.folding import fold
@@ -51,6 +52,10 @@ def _themes_of(idea: str) -> list[Theme]:
         "、".join(names),
     )
     return [Theme(theme=name, description=say("description", name=name)) for name in names]
+
+
+def expand_theme(question: ExpandTheme) -> Wording:
+    return Wording(wording=list(vocabulary_of(question.theme).core))
 
 
 def draw_outline(question: DrawOutline) -> Outline:

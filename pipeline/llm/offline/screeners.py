@@ -1,15 +1,11 @@
 """Two lexical screeners that fail differently, and an arbiter between them."""
 
-import math
-from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
-from statistics import fmean, pstdev
 
-from pipeline.contracts.proposal import Theme
 from pipeline.contracts.screening import Level, Verdict
-from pipeline.llm.offline.vocabulary import Signs, Vocabulary, vocabulary_of
+from pipeline.lexical.ranking import standard_scores
+from pipeline.lexical.vocabulary import Signs, Vocabulary, vocabulary_of
 from pipeline.llm.protocols import Judged, Pool
 from pipeline.llm.questions.screening import Arbitrate, Judgement, Passage
 from pipeline.templating import Phrasebook
@@ -25,7 +21,7 @@ SHORTEST_DISCUSSION = 4
 
 CUTOFF = 2.5
 """Standard deviations above the mean score."""
-K1, B = 1.2, 0.75
+STRONG = 3.5
 
 _OVERHANG = 2
 """Characters of each neighbour to read, so that a word cut by a page break is still found."""
@@ -34,39 +30,41 @@ _OVERHANG = 2
 class WordingScreener:
     """Looks for the words that the sources use for the theme. Precise, but only as wide as they."""
 
-    async def screen(self, pool: Pool, themes: Sequence[Theme]) -> Iterator[Judged]:
-        vocabularies = [vocabulary_of(theme) for theme in themes]
-        found: list[dict[int, Verdict]] = [{} for _ in themes]
-        for number, (_, passage) in enumerate(pool):
-            for vocabulary, verdicts in zip(vocabularies, found, strict=True):
-                if _names_theme(vocabulary, passage):
-                    signs = _signs(vocabulary, passage)
-                    verdicts[number] = _relevant(_level(signs), say("wording", signs=signs))
-        for verdicts in found:
+    async def screen(self, pool: Pool) -> Iterator[Judged]:
+        vocabularies = {theme.theme: vocabulary_of(theme) for theme in pool.themes}
+        found: dict[str, dict[int, Verdict]] = {name: {} for name in vocabularies}
+        for number, (_, passage, _) in enumerate(pool):
+            reading = _reading(passage)
+            for name, vocabulary in vocabularies.items():
+                if vocabulary.core_words(reading) and (signs := _signs(vocabulary, passage)).core:
+                    found[name][number] = _relevant(_level(signs), say("wording", signs=signs))
+        for verdicts in found.values():
             verdicts.update(dict.fromkeys(_gaps(list(verdicts)), _relevant("LOW", say("between"))))
         return (
-            (fragment, [verdicts.get(number, NOT_RELEVANT) for verdicts in found])
-            for number, (fragment, _) in enumerate(pool)
+            (fragment, {t.theme: found[t.theme].get(number, NOT_RELEVANT) for t in themes})
+            for number, (fragment, _, themes) in enumerate(pool)
         )
 
 
 class CharacterScreener:
     """Ranks pages by BM25 over the theme's single characters. Wide, but fooled by a name."""
 
-    async def screen(self, pool: Pool, themes: Sequence[Theme]) -> Iterator[Judged]:
-        queries = [vocabulary_of(theme).weights for theme in themes]
-        rankings = _standard_scores(pool, queries)
+    async def screen(self, pool: Pool) -> Iterator[Judged]:
+        queries = {theme.theme: vocabulary_of(theme).weights for theme in pool.themes}
+        rankings = standard_scores(lambda: (p.text for _, p, _ in pool), list(queries.values()))
+        scores = dict(zip(queries, rankings, strict=True))
 
-        def verdict(text: str, query: Counter[str], score: float) -> Verdict:
-            if score < CUTOFF:
+        def verdict(text: str, theme: str, number: int) -> Verdict:
+            if (score := scores[theme][number]) < CUTOFF:
                 return NOT_RELEVANT
-            level: Level = "HIGH" if score >= 2 * CUTOFF else "MEDIUM" if score >= 4 else "LOW"
-            folded = fold(text)
-            return _relevant(level, say("characters", found=[c for c in query if c in folded]))
+            level: Level = "HIGH" if score >= 5 else "MEDIUM" if score >= STRONG else "LOW"
+            return _relevant(
+                level, say("characters", found=[c for c in queries[theme] if c in fold(text)])
+            )
 
         return (
-            (fragment, [verdict(passage.text, *pair) for pair in zip(queries, scores, strict=True)])
-            for (fragment, passage), *scores in zip(pool, *rankings, strict=True)
+            (fragment, {t.theme: verdict(passage.text, t.theme, number) for t in themes})
+            for number, (fragment, passage, themes) in enumerate(pool)
         )
 
 
@@ -88,10 +86,6 @@ def arbitrate(question: Arbitrate) -> Judgement:
 
 def _backed(signs: Signs) -> bool:
     return bool(signs.supporting or signs.of_name)
-
-
-def _names_theme(vocabulary: Vocabulary, passage: Passage) -> bool:
-    return bool(vocabulary.core_words(_reading(passage))) and bool(_signs(vocabulary, passage).core)
 
 
 def _reading(passage: Passage) -> str:
@@ -124,28 +118,3 @@ def _gaps(hits: list[int]) -> Iterator[int]:
         if len(discussion) >= SHORTEST_DISCUSSION:
             for one, following in pairwise(discussion):
                 yield from range(one + 1, following)
-
-
-def _standard_scores(pool: Pool, queries: list[Counter[str]]) -> list[Iterable[float]]:
-    """Score every page for each query, in standard deviations from the mean."""
-    wanted = set().union(*queries)
-    pages_with: Counter[str] = Counter()
-    pages = characters = 0
-    for _, passage in pool:
-        pages_with.update(wanted.intersection(fold(passage.text)))
-        pages, characters = pages + 1, characters + len(passage.text)
-    rarity = {c: math.log(1 + (pages - n + 0.5) / (n + 0.5)) for c, n in pages_with.items()}
-
-    rankings = [array("d") for _ in queries]
-    for _, passage in pool:
-        text = fold(passage.text)
-        damping = K1 * (1 - B + B * len(text) * pages / characters)
-        for query, scores in zip(queries, rankings, strict=True):
-            counts = ((c, weight, text.count(c)) for c, weight in query.items() if c in text)
-            scores.append(math.fsum(w * rarity[c] * n / (n + damping) for c, w, n in counts))
-    return [_standardised(scores) for scores in rankings]
-
-
-def _standardised(scores: Sequence[float]) -> Iterator[float]:
-    mean, deviation = (fmean(scores), pstdev(scores)) if scores else (0, 0)
-    return ((score - mean) / deviation if deviation else 0 for score in scores)

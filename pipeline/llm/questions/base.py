@@ -33,6 +33,11 @@ class Question(Model, Generic[ReplyT]):
     def template(self) -> str:
         return self.prompt
 
+    @property
+    def reply_allowance(self) -> int:
+        """More tokens than a reply is likely to have. A budget holds them back until it comes."""
+        return 6000
+
     def check(self, reply: ReplyT) -> None:
         """Raise InvalidReplyError if a well-formed reply does not answer this question."""
 
@@ -76,6 +81,7 @@ class Survey(Model):
 
     themes: list[Theme]
     books: list[BookTally]
+    unread: int
     found: int
     quoted: int
 

@@ -1,6 +1,6 @@
 """The questions of stage 2."""
 
-from pipeline.contracts.base import Line, Model
+from pipeline.contracts.base import Line, Model, Some, Text
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.screening import Level, Verdict
 from pipeline.llm.questions.base import InvalidReplyError, Question, Reply
@@ -61,6 +61,10 @@ class Screen(Question[Screening]):
     themes: list[Theme]
     passages: list[Passage]
 
+    @property
+    def reply_allowance(self) -> int:
+        return len(self.passages) * (30 + 100 * len(self.themes))
+
     def check(self, reply: Screening) -> None:
         if [passage.n for passage in reply.passages] != list(range(1, len(self.passages) + 1)):
             raise InvalidReplyError(f"give passages 1 to {len(self.passages)}, each once, in order")
@@ -79,5 +83,20 @@ class Arbitrate(Question[Judgement]):
     passage: Passage
     opinions: list[Verdict]
 
+    @property
+    def reply_allowance(self) -> int:
+        return 300
+
     def check(self, reply: Judgement) -> None:
         reply.check()
+
+
+class Wording(Reply):
+    wording: Some[Text]
+
+
+class ExpandTheme(Question[Wording]):
+    prompt = "wording"
+    reply_type = Wording
+
+    theme: Theme

@@ -1,0 +1,165 @@
+"""What the next build will ask and cost. Nothing is sent."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pipeline.build import workspace
+from pipeline.build.audit.built import SCREENERS, Built
+from pipeline.build.audit.status import status_of
+from pipeline.build.progress import ProgressBars
+from pipeline.build.settings import workspace_settings
+from pipeline.contracts import artifacts as files
+from pipeline.contracts.coverage import ReadingPlan
+from pipeline.contracts.files import sha256_of
+from pipeline.contracts.proposal import Theme
+from pipeline.contracts.settings import Cast, ModelSettings, Role
+from pipeline.errors import KaojuError
+from pipeline.llm.batching import batches
+from pipeline.llm.door import Door
+from pipeline.llm.policy import Policy
+from pipeline.llm.prompts import Prompts
+from pipeline.llm.tokens import estimate_tokens
+from pipeline.llm.verdicts import Verdicts
+from pipeline.stages.planning import plan_reading
+from pipeline.stages.pool import Assignments
+from pipeline.stages.proposal import write_proposal
+
+REPLY_PER_PASSAGE, REPLY_PER_VERDICT = 8, 16
+DISPUTED_SHARE = 0.03
+STAND_IN_THEMES = [Theme(theme=f"主题{n}", description="说" * 70) for n in "甲乙丙"]
+
+# For the steps whose questions depend on replies yet to come: role, requests, tokens in and out.
+_TYPICAL: dict[str, tuple[Role, int, int, int]] = {
+    "proposal": ("planner", 6, 20_000, 6_000),
+    "plan": ("planner", 3, 1_500, 600),
+    "outline": ("planner", 4, 120_000, 8_000),
+    "draft": ("writer", 20, 70_000, 28_000),
+    "polish": ("editor", 30, 55_000, 32_000),
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    task: str
+    role: Role
+    model: str
+    requests: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None
+    counted: bool
+    """Whether the requests were counted, and not taken from a typical paper."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    project: str
+    items: list[Item]
+    requests: int
+    tokens: int
+    cost: float | None
+    """None unless every model to be asked has a price."""
+    budget: int
+
+
+def estimate_project(name: str) -> Estimate:
+    built = Built(name)
+    cast = built.project.cast
+    to_run = {task.task for task in status_of(name).tasks if task.reasons}
+    themes, plan, unanswered = asyncio.run(_rehearse(built))
+    counted = "plan" not in unanswered and themes is not STAND_IN_THEMES
+    screening, pairs = _screening(built, Assignments(built.sources, themes, plan), counted)
+
+    def typical(task: str) -> Item:
+        role, requests, sent, received = _TYPICAL[task]
+        return _item(task, role, cast, requests, sent, received, counted=False)
+
+    disputes = round(pairs * DISPUTED_SHARE)
+    items = [
+        *map(typical, unanswered),
+        *screening,
+        _item("arbitrate", "llm3", cast, disputes, 1000 * disputes, 60 * disputes, counted=False),
+        *(typical(task) for task in ("outline", "draft", "polish") if task in to_run),
+    ]
+    items = [item for item in items if item.requests and not cast[item.role].offline]
+    costs = [item.cost for item in items if item.cost is not None]
+    return Estimate(
+        project=built.project.name,
+        items=items,
+        requests=sum(item.requests for item in items),
+        tokens=sum(item.prompt_tokens + item.completion_tokens for item in items),
+        cost=sum(costs) if len(costs) == len(items) else None,
+        budget=workspace_settings().budget,
+    )
+
+
+async def _rehearse(built: Built) -> tuple[list[Theme], ReadingPlan, list[str]]:
+    """Work out the themes and the plan from the cache, and name the steps that it cannot answer."""
+    project, settings = built.project, built.project.settings
+    unanswered, themes = [], settings.themes or STAND_IN_THEMES
+    prompts, bars = Prompts(workspace.prompt_files()), ProgressBars(project.name, [])
+
+    def door(cast: Cast) -> Door:
+        return Door(cast, {}, prompts, workspace.REPLIES, bars, Policy(frozen=True))
+
+    async def plan_with(models: Door) -> ReadingPlan:
+        return await plan_reading(
+            built.sources, themes, limit=settings.limit, prefilter=settings.prefilter, models=models
+        )
+
+    _ = project.selection  # a wrong scope is an error, and not a missing reply
+    async with door(project.cast) as frozen, door({"planner": ModelSettings()}) as lexical:
+        with bars:
+            try:
+                proposal = await write_proposal(
+                    idea=settings.idea, themes=settings.themes, models=frozen
+                )
+                themes = proposal.target_themes
+            except KaojuError:
+                unanswered.append("proposal")
+            themes = _edited_themes(built) or themes
+            with suppress(KaojuError):
+                return themes, await plan_with(frozen), unanswered
+            return themes, await plan_with(lexical), [*unanswered, "plan"]
+
+
+def _edited_themes(built: Built) -> list[Theme] | None:
+    guard = built.jobs["proposal"].guard
+    for file in (built.project.path(files.PROPOSAL), guard.edit_of(files.PROPOSAL)):
+        if file.is_file() and sha256_of(file) != guard.generated_digest(files.PROPOSAL):
+            return files.PROPOSAL.read(file).target_themes
+    return None
+
+
+def _screening(built: Built, pool: Assignments, counted: bool) -> tuple[list[Item], int]:
+    """Form the very requests that a build would send. Also count the pairs that they newly judge."""
+    cast, prompts = built.project.cast, Prompts(workspace.prompt_files())
+    items, judges, most_pairs = [], set(), 0
+    with built.cache() as cache:
+        for role in (role for role in SCREENERS if not cast[role].offline):
+            verdicts = Verdicts.of(cast[role], prompts, cache)
+            if verdicts.judge in judges:
+                continue
+            judges.add(verdicts.judge)
+            lacking = (
+                (passage, tuple(t for t in themes if not verdicts.entry(passage, t)))
+                for _, passage, themes in pool
+            )
+            requests = sent = received = pairs = 0
+            for batch in batches((entry for entry in lacking if entry[1]), cast[role]):
+                requests += 1
+                sent += estimate_tokens(prompts.messages(batch))
+                pairs += len(batch.passages) * len(batch.themes)
+                received += REPLY_PER_PASSAGE * len(batch.passages)
+            received += REPLY_PER_VERDICT * pairs
+            items.append(_item("screen", role, cast, requests, sent, received, counted=counted))
+            most_pairs = max(most_pairs, pairs)
+    return items, most_pairs
+
+
+def _item(
+    task: str, role: Role, cast: Cast, requests: int, sent: int, received: int, *, counted: bool
+) -> Item:
+    cost = price.of(sent, received) if (price := cast[role].price) else None
+    return Item(task, role, cast[role].model or "", requests, sent, received, cost, counted)

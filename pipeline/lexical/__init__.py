@@ -1,0 +1,1 @@
+"""Recognise a theme by its words and characters, with no model."""

@@ -1,0 +1,93 @@
+"""Requests that wait for the relay, kept until their answers come."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self
+
+from pydantic import JsonValue
+
+from pipeline.contracts.base import Model
+from pipeline.contracts.settings import ModelSettings, Role
+from pipeline.llm.cache import ReplyCache, digest_of
+from pipeline.llm.dialects import Completion, request_body
+from pipeline.llm.failures import PendingError
+from pipeline.llm.policy import Policy
+from pipeline.llm.prompts import Message
+from pipeline.llm.questions import QUESTIONS
+from pipeline.llm.questions.base import Question
+
+
+class Request(Model):
+    """All that is needed to send a request, and to check and store its answer."""
+
+    version: Literal[1] = 1
+    role: Role
+    model: dict[str, JsonValue]
+    body: dict[str, Any]
+    kind: str
+    fields: dict[str, Any]
+    home: str
+    """The key of the reply; for screening, the judge."""
+    project: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        role: Role,
+        settings: ModelSettings,
+        question: Question[Any],
+        messages: Sequence[Message],
+        home: str,
+    ) -> Self:
+        return cls(
+            role=role,
+            model=settings.identity,
+            body=request_body(settings, messages),
+            kind=type(question).__name__,
+            fields=question.model_dump(mode="json"),
+            home=home,
+        )
+
+    @property
+    def id(self) -> str:
+        return f"kaoju-{digest_of(self.home, self.body['messages'])[:32]}"
+
+    @property
+    def question(self) -> Question[Any]:
+        return QUESTIONS[self.kind].model_validate(self.fields)
+
+
+class Outbox:
+    def __init__(self, cache: ReplyCache) -> None:
+        self._cache = cache
+
+    def get(self, request_id: str) -> Request | None:
+        stored = self._cache.get(f"request/1/{request_id}")
+        return Request.model_validate(stored) if stored else None
+
+    def fault_or_wait(self, request: Request, policy: Policy) -> Completion:
+        """Return the faulty answer that came, for the asker to go on from as with a live server."""
+        if fault := self._cache.get(f"fault/1/{request.id}"):
+            return Completion(**fault)
+        self._cache.put(
+            {f"request/1/{request.id}": request.model_dump() | {"project": policy.project}}
+        )
+        policy.waiting[request.id] = None
+        raise PendingError(
+            "requests are waiting for answers through the relay",
+            "run 'kaoju relay export NAME -o requests.jsonl' and 'kaoju relay import', or "
+            "'kaoju relay submit NAME'. Then build again.",
+        )
+
+    def is_new(self, request: Request, completion: Completion) -> bool:
+        """Whether this answer comes for the first time, and so is not yet in the ledger."""
+        key = f"seen/1/{digest_of(request.id, completion)}"
+        seen = key in self._cache
+        self._cache.put({key: True})
+        return not seen
+
+    def note_fault(self, request: Request, completion: Completion) -> None:
+        self._cache.put({f"fault/1/{request.id}": completion._asdict()})
+
+    def forget_faults(self, requests: Iterable[Request]) -> None:
+        for request in requests:
+            self._cache.put({f"fault/1/{request.id}": None})

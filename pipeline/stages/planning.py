@@ -1,0 +1,82 @@
+"""Stage 2.2: choose what the screeners read. Unless the project says otherwise, it is everything."""
+
+import hashlib
+import heapq
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from pipeline.contracts.coverage import ReadingPlan, Shortlist
+from pipeline.contracts.project import Prefilter
+from pipeline.contracts.proposal import Theme
+from pipeline.contracts.screening import Fragment
+from pipeline.lexical.ranking import Query, standard_scores
+from pipeline.lexical.vocabulary import vocabulary_of
+from pipeline.llm.protocols import Models
+from pipeline.llm.questions.screening import ExpandTheme
+from pipeline.text.folding import fold
+
+WORD_WEIGHT = 2
+
+
+async def plan_reading(
+    fragments: Iterable[Fragment],
+    themes: list[Theme],
+    *,
+    limit: int | None,
+    prefilter: Prefilter | None,
+    models: Models,
+) -> ReadingPlan:
+    count = sum(1 for _ in fragments)
+    trial = (
+        _draw((f.piece_id for f in fragments), limit, "trial") if limit and limit < count else None
+    )
+    if not prefilter:
+        return ReadingPlan(fragments=count, trial=trial, shortlists=None)
+
+    in_trial = set(trial or ())
+
+    def eligible() -> Iterable[Fragment]:
+        return (f for f in fragments if not trial or f.piece_id in in_trial)
+
+    replies = await models.ask_each("planner", [ExpandTheme(theme=theme) for theme in themes])
+    wordings = [reply.wording for reply in replies]
+    shortlists = _shortlists(eligible, themes, wordings, prefilter)
+    return ReadingPlan(fragments=count, trial=trial, shortlists=shortlists)
+
+
+def _shortlists(
+    fragments: Callable[[], Iterable[Fragment]],
+    themes: Sequence[Theme],
+    wordings: Sequence[list[str]],
+    prefilter: Prefilter,
+) -> dict[str, Shortlist]:
+    ids = [fragment.piece_id for fragment in fragments()]
+    queries = list(map(_query, themes, wordings))
+    rankings = standard_scores(
+        lambda: (fragment.original_text for fragment in fragments()), queries
+    )
+    shortlists = {}
+    for theme, wording, scores in zip(themes, wordings, rankings, strict=True):
+        kept = math.ceil(len(ids) * prefilter.share)
+        best = set(heapq.nlargest(kept, range(len(ids)), key=scores.__getitem__))
+        rest = [piece_id for at, piece_id in enumerate(ids) if at not in best]
+        shortlists[theme.theme] = Shortlist(
+            wording=wording,
+            candidates=[ids[at] for at in sorted(best)],
+            sample=_draw(rest, math.ceil(len(rest) * prefilter.sample), theme.theme),
+            rest=len(rest),
+        )
+    return shortlists
+
+
+def _query(theme: Theme, wording: list[str]) -> Query:
+    vocabulary = vocabulary_of(theme)
+    words = dict.fromkeys([*vocabulary.core, *map(fold, wording)], WORD_WEIGHT)
+    return {**words, **{c: weight + words.get(c, 0) for c, weight in vocabulary.weights.items()}}
+
+
+def _draw(piece_ids: Iterable[str], count: int, seed: str) -> list[str]:
+    """By a hash of each id, so that a larger sample holds the smaller one, which is paid for."""
+    return heapq.nsmallest(
+        count, piece_ids, key=lambda i: hashlib.sha256(f"{seed} {i}".encode()).digest()
+    )
