@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.library import make_workspace
 from benchmarks.measuring import judge, measure
 from pipeline.build import scaffold
+from tests.provider.replies import reply_to
 from tests.provider.server import Provider, Raw, completion
 
 LATENCY, CONCURRENCY = 0.5, 16
@@ -61,11 +62,10 @@ def cost(folder, corpus):
         provider.shutdown()
     pool = lines(folder / "outputs/all/_processed_data/kanripo_fragments.jsonl")
     source = sum(len(fragment["original_text"]) for fragment in pool)
-    # The double counts a character as a token.
-    sent = [entry for entry in lines(folder / "cache/ledger.jsonl") if entry["role"] == "llm1"]
-    prompt, reply = (
-        sum(e[kind] for e in sent) / source for kind in ("prompt_tokens", "completion_tokens")
-    )
+    sent = [request for request in provider.requests if request.model == "llm1"]
+    prompt = sum(len(request.text) for request in sent) / source
+    replies = (json.dumps(reply_to(r.model, r.messages), ensure_ascii=False) for r in sent)
+    reply = sum(map(len, replies)) / source
     requests = 1000 * len(sent) / len(pool)
     print(
         f"cost: {requests:.0f} requests per 1,000 pages; per source character, {prompt:.2f} characters of prompt and {reply:.2f} of reply"

@@ -8,6 +8,7 @@ from pathlib import Path
 import docx
 import pytest
 
+from tests.provider.server import tokens
 from tests.workspace import DOCX, DRAFT, OUTLINE, PROPOSAL, RAIN, doit, footnotes, subsections
 
 COMMIT = "ab" * 20
@@ -114,7 +115,7 @@ def test_trace_follows_a_disputed_piece_to_its_footnote_with_the_exact_exchanges
     sent = [(request.model, request.messages) for request in provider.requests]
     for exchange in trace["exchanges"]:
         assert (exchange["model"]["model"], exchange["messages"]) in sent
-        assert exchange["sent"]["completion_tokens"] == len(exchange["reply"])
+        assert exchange["sent"]["completion_tokens"] == tokens(exchange["reply"])
         assert json.loads(exchange["reply"])
     assert (
         "你是熟读古籍的史学研究者" in online.ok("trace", "demo", trace["piece_id"][3:].lower()).out

@@ -232,7 +232,7 @@ def test_a_model_that_never_answers_is_not_paid_for_the_whole_library(online, pr
     online.use(provider, llm1={"concurrency": 1})
     provider.tamper = lambda request, _: "???" if request.model == "llm1-model" else None
     assert "in a row" in online.fails("build")
-    assert len({p for r in provider.requests if r.model == "llm1-model" for p, _ in r.pairs}) <= 40
+    assert len({p for r in provider.requests if r.model == "llm1-model" for p, _ in r.pairs}) <= 80
 
 
 def test_a_refusal_of_the_writer_stops_the_build(online, provider):

@@ -9,7 +9,7 @@ from aiolimiter import AsyncLimiter
 
 from pipeline.contracts.coverage import Agreement, Shortlist
 from pipeline.stages.coverage import estimate_recall
-from tests.provider.server import Raw, completion
+from tests.provider.server import Raw, completion, tokens
 from tests.workspace import CHECKLIST, CORPUS, DOCX, docx_text, spawn
 
 RAW = "outputs/demo/2_llm1_raw.jsonl"
@@ -85,8 +85,8 @@ def test_requests_and_tokens_a_minute_are_drawn_from_their_limits(online, provid
     online.use(provider, llm1={"rpm": 600, "tpm": 500_000})
     online.ok("build", "--until", "corpus")
     assert [entry for entry in drawn if entry[0] == 600] == [(600, 60, 1)] * len(of_llm1(provider))
-    tokens = sum(amount for rate, _, amount in drawn if rate == 500_000)
-    assert tokens >= 0.9 * sum(len(request.text) for request in of_llm1(provider))
+    counted = sum(amount for rate, _, amount in drawn if rate == 500_000)
+    assert counted >= sum(tokens(request.text) for request in of_llm1(provider))
 
 
 def test_two_screeners_that_are_one_model_are_warned_of_and_paid_once(online, provider):
@@ -101,7 +101,7 @@ def test_the_progress_bar_shows_pages_hits_tokens_and_cost(online, provider, mon
     monkeypatch.setenv("COLUMNS", "120")
     online.use(provider, llm1={"price": {"input": 1000, "output": 0}})
     out, screen = spawn("build", "--until", "corpus").communicate()
-    cost = sum(len(request.text) for request in of_llm1(provider)) / 1000
+    cost = sum(tokens(request.text) for request in of_llm1(provider)) / 1000
     assert re.search(
         rf"llm1.*120/120 pages \d+ hits, [\d,]+ tokens, cost {cost:.2f}.*\d:\d\d:\d\d", screen
     )
@@ -135,12 +135,12 @@ def test_estimate_counts_what_is_not_cached_and_asks_nothing(online, provider):
 
 
 def test_the_budget_stops_a_build_before_it_is_exceeded_and_the_next_goes_on(online, provider):
-    online.save("kaoju.yaml", online.load("kaoju.yaml") | {"budget": 60_000})
+    online.save("kaoju.yaml", online.load("kaoju.yaml") | {"budget": 45_000})
     assert "over the budget" in online.ok("estimate", "demo").out
-    assert "budget of 60,000" in online.fails("build")
+    assert "budget of 45,000" in online.fails("build")
     (status,) = online.json("status")
     spent = sum(m["prompt_tokens"] + m["completion_tokens"] for m in status["spent"].values())
-    assert 20_000 < spent <= 60_000
+    assert 10_000 < spent <= 45_000
     online.ok("build", "--budget", "1000000")
     assert len({(r.model, r.text) for r in provider.requests}) == len(provider.requests)
     assert sum(len(request.pairs) for request in provider.of_kind("screen")) == 480

@@ -5,6 +5,7 @@ import zlib
 from typing import Any
 
 _HEAD = b'{"crc32":"%08x","value":'
+_HEAD_LENGTH = len(_HEAD % 0)
 
 
 class DamagedError(ValueError):
@@ -18,7 +19,7 @@ def seal(value: object) -> bytes:
 
 def unseal(sealed: object) -> Any:
     if isinstance(sealed, bytes):
-        body = sealed[len(_HEAD % 0) : -1]
+        body = sealed[_HEAD_LENGTH:-1]
         if sealed.startswith(_HEAD % zlib.crc32(body)) and body:
-            return json.loads(body)
+            return json.loads(body.decode())
     raise DamagedError

@@ -41,8 +41,10 @@ class ModelScreener:
         if self._servers.may_ask(self._role):
             settings = self._servers.cast[self._role]
             self._observer.expect(self._role, pool.size)
+            # Twice the slots, so that the next batch is ready the moment a reply frees one.
+            workers = 2 * settings.concurrency
             async with self._turn:  # two screeners that are one model must not both pay
-                await for_each(batches(self._open(pool), settings), self._ask, settings.concurrency)
+                await for_each(batches(self._open(pool), settings), self._ask, workers)
             if self._pending:
                 raise self._pending
         else:

@@ -9,7 +9,7 @@ from pipeline.contracts.proposal import Theme
 from pipeline.contracts.provenance import VerdictsUsed
 from pipeline.contracts.screening import Failure, Verdict
 from pipeline.contracts.settings import ModelSettings
-from pipeline.llm.cache import ReplyCache, key_of
+from pipeline.llm.cache import KEY_VERSION, ReplyCache, key_of
 from pipeline.llm.prompts import Prompts
 from pipeline.llm.questions.screening import Passage, Screen, Screening
 
@@ -29,7 +29,9 @@ class Verdicts:
     def key(self, passage: Passage, theme: Theme) -> str:
         """The batch is no part of the key, so batching never costs a cache hit."""
         shown = (passage.book, passage.before, passage.text, passage.after)
-        return key_of("verdict", self.judge, theme.theme, theme.description, *shown)
+        # Not `key_of`, whose JSON is slow for so many keys. No text holds a NUL.
+        joined = "\0".join((self.judge, theme.theme, theme.description, *shown))
+        return f"verdict/{KEY_VERSION}/{hashlib.sha256(joined.encode()).hexdigest()}"
 
     def entry(self, passage: Passage, theme: Theme) -> Any:
         """Return the `verdict` or `failure`, with the key of its `exchange`; or None."""

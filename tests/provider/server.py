@@ -51,9 +51,14 @@ class Raw:
     """Seconds for which the connection is first kept alive with blank lines."""
 
 
+def tokens(text):
+    """About what a Chinese model's tokenizer gives: 0.75 for a Han character, 0.25 for ASCII."""
+    return len(text.encode()) // 4
+
+
 def completion(content, finish_reason="stop", prompt=""):
     message = {"role": "assistant", "content": content}
-    sent, received = len(prompt), len(content or "")
+    sent, received = tokens(prompt), tokens(content or "")
     return {
         "id": "chatcmpl-double",
         "object": "chat.completion",

@@ -19,9 +19,8 @@ LONGEST_GAP = 2
 SHORTEST_DISCUSSION = 4
 """A run of this many matching pages is one discussion, and takes in the short gaps between."""
 
-CUTOFF = 2.5
+CUTOFF = 1.75
 """Standard deviations above the mean score."""
-STRONG = 3.5
 
 _OVERHANG = 2
 """Characters of each neighbour to read, so that a word cut by a page break is still found."""
@@ -57,7 +56,7 @@ class CharacterScreener:
         def verdict(text: str, theme: str, number: int) -> Verdict:
             if (score := scores[theme][number]) < CUTOFF:
                 return NOT_RELEVANT
-            level: Level = "HIGH" if score >= 5 else "MEDIUM" if score >= STRONG else "LOW"
+            level: Level = "HIGH" if score >= 5 else "MEDIUM" if score >= 3.5 else "LOW"
             return _relevant(
                 level, say("characters", found=[c for c in queries[theme] if c in fold(text)])
             )
@@ -76,7 +75,7 @@ def arbitrate(question: Arbitrate) -> Judgement:
     if signs.core:
         accepted = signs.core.total() > 1 or max(map(len, signs.core)) > 1 or _backed(signs)
     else:
-        clues = 2 * len(signs.of_name) + len(signs.of_description)
+        clues = 2 * len(signs.of_name) + len(signs.of_description) + 2 * bool(signs.supporting)
         accepted = bool(signs.of_name & vocabulary.keynotes or (signs.of_name and clues >= 4))
     if not (accepted or in_discussion):
         return Judgement(is_relevant=False)
