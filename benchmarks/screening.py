@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -100,15 +101,20 @@ def faults(folder, corpus):
     return corpora[0] == corpora[1]
 
 
+def _time(entry):
+    return datetime.fromisoformat(entry["time"])
+
+
 def speed(folder, corpus):
     with served(LATENCY) as url:
         taken = measure(
             "-m", "doit", "screen", cwd=prepare(folder, corpus, url, concurrency=CONCURRENCY)
         )
-    requests = len(lines(folder / "cache/ledger.jsonl"))
+    ledger = lines(folder / "cache/ledger.jsonl")
+    requests, asking = len(ledger), _time(ledger[-1]) - _time(ledger[0])
     ideal = LATENCY * requests / (2 * CONCURRENCY)
     print(
-        f"speed: {requests:,} requests in {taken.seconds:.1f} s, {taken.megabytes:.0f} MB; ideal {ideal:.1f} s"
+        f"speed: {requests:,} requests in {taken.seconds:.1f} s, {taken.megabytes:.0f} MB ({asking.seconds} s from first reply to last); ideal {ideal:.1f} s"
     )
     return judge("speed: against the ideal", taken.seconds / ideal, 1.3)
 

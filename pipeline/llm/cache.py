@@ -6,6 +6,7 @@ import logging
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,12 @@ from pipeline.errors import KaojuError
 log = logging.getLogger(__name__)
 
 KEY_VERSION = 1
+
+CHECKPOINT_PAGES = 4000
+"""Each checkpoint waits for the disk, and holds up every request. SQLite's default is 1000."""
+
+# Most verdicts of one batch are the same few bytes, and are read one after another.
+_unseal = lru_cache(maxsize=8)(unseal)
 
 
 def digest_of(*values: object) -> str:
@@ -48,17 +55,21 @@ class ReplyCache:
         self._damaged: set[str] = set()
         with self._explaining():
             self._cache = diskcache.Cache(
-                str(folder), disk=_BytesOnly, eviction_policy="none", cull_limit=0
+                str(folder),
+                disk=_BytesOnly,
+                eviction_policy="none",
+                cull_limit=0,
+                sqlite_wal_autocheckpoint=CHECKPOINT_PAGES,
             )
 
     def __contains__(self, key: str) -> bool:
         return self.get(key) is not None
 
     def get(self, key: str) -> Any:
-        """Return the entry, or None if it is absent or damaged."""
+        """Return the entry, which is not to be changed, or None if it is absent or damaged."""
         try:
             sealed = self._cache.get(key, retry=True)
-            return None if sealed is None else unseal(sealed)
+            return None if sealed is None else _unseal(sealed)
         except sqlite3.Error as error:
             raise self._explained(error) from None
         except DamagedError:
@@ -69,9 +80,15 @@ class ReplyCache:
 
     def put(self, entries: Mapping[str, object]) -> None:
         """Store what one reply gave, in one transaction, so that a kill cannot tear it."""
-        with self._explaining(), self._cache.transact(retry=True):
+        with self.transaction():
             for key, entry in entries.items():
                 self._cache.set(key, seal(entry))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Within one, each read is also spared its own locking. Never await inside it."""
+        with self._explaining(), self._cache.transact(retry=True):
+            yield
 
     def close(self) -> None:
         self._cache.close()

@@ -10,7 +10,7 @@ from pipeline.errors import KaojuError
 from pipeline.llm.batching import batches
 from pipeline.llm.concurrency import for_each
 from pipeline.llm.failures import PendingError, TooLongError, UnansweredError
-from pipeline.llm.protocols import Judged, Pool
+from pipeline.llm.protocols import Assignment, Judged, Pool
 from pipeline.llm.questions.screening import Passage, Screen
 from pipeline.llm.servers import ATTEMPTS, Servers
 from pipeline.llm.usage import Observer
@@ -49,24 +49,27 @@ class ModelScreener:
                 raise self._pending
         else:
             self._check_all_stored(pool)
-        return (
-            (fragment, {theme.theme: self._verdicts.use(passage, theme) for theme in themes})
-            for fragment, passage, themes in pool
-        )
+        return self._verdicts.each(self._judged, pool)
+
+    def _judged(self, assignment: Assignment) -> Judged:
+        fragment, passage, themes = assignment
+        return fragment, {theme.theme: self._verdicts.use(passage, theme) for theme in themes}
 
     def _open(self, pool: Pool) -> Iterator[tuple[Passage, tuple[Theme, ...]]]:
-        for _, passage, themes in pool:
-            entries = [self._verdicts.entry(passage, theme) for theme in themes]
-            retry = self._servers.policy.retry
-            if lacking := tuple(
-                theme
-                for theme, entry in zip(themes, entries, strict=True)
-                if not entry or (retry and "failure" in entry)
-            ):
-                yield passage, lacking
-            elif themes:
-                hit = any(entry.get("verdict", {}).get("is_relevant") for entry in entries)
-                self._observer.advance(self._role, 1, hit)
+        return (wanted for wanted in self._verdicts.each(self._lacking, pool) if wanted[1])
+
+    def _lacking(self, assignment: Assignment) -> tuple[Passage, tuple[Theme, ...]]:
+        _, passage, themes = assignment
+        entries = [self._verdicts.entry(passage, theme) for theme in themes]
+        lacking = tuple(
+            theme
+            for theme, entry in zip(themes, entries, strict=True)
+            if not entry or (self._servers.policy.retry and "failure" in entry)
+        )
+        if themes and not lacking:
+            hit = any(entry.get("verdict", {}).get("is_relevant") for entry in entries)
+            self._observer.advance(self._role, 1, hit)
+        return passage, lacking
 
     def _check_all_stored(self, pool: Pool) -> None:
         missing = (

@@ -25,5 +25,7 @@ def was_truncated(messages: Sequence[Message], tokens_read: int, role: Role) -> 
     None gets literary Chinese into half a token a character. Modern prose can come near that.
     """
     least_per_character = 0.5 if role in ("llm1", "llm2") else 0.3
+    if tokens_read >= least_per_character * sum(len(message["content"]) for message in messages):
+        return False
     characters = sum(count_han(message["content"]) for message in messages)
     return characters > 1500 and 0 < tokens_read < characters * least_per_character

@@ -1,9 +1,10 @@
 """One screener's stored verdicts: one entry for each passage and theme."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, Self
+from itertools import islice
+from typing import Any, Self, TypeVar
 
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.provenance import VerdictsUsed
@@ -12,6 +13,11 @@ from pipeline.contracts.settings import ModelSettings
 from pipeline.llm.cache import KEY_VERSION, ReplyCache, key_of
 from pipeline.llm.prompts import Prompts
 from pipeline.llm.questions.screening import Passage, Screen, Screening
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_STRETCH = 40
 
 
 class Verdicts:
@@ -36,6 +42,14 @@ class Verdicts:
     def entry(self, passage: Passage, theme: Theme) -> Any:
         """Return the `verdict` or `failure`, with the key of its `exchange`; or None."""
         return self._cache.get(self.key(passage, theme))
+
+    def each(self, read: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+        """Map a function that reads verdicts, a stretch of items to a transaction."""
+        remaining = iter(items)
+        while stretch := list(islice(remaining, _STRETCH)):
+            with self._cache.transaction():
+                results = list(map(read, stretch))
+            yield from results
 
     def use(self, passage: Passage, theme: Theme) -> Verdict | Failure:
         """Return an outcome that is known to be stored, and count it among those used."""
@@ -71,12 +85,13 @@ class Verdicts:
     ) -> None:
         """A verdict that is stored already stands, as when one passage occurs twice."""
         exchange_key = key_of("batch", exchange)
-        entries = {
-            key: {**outcome, "exchange": exchange_key}
-            for key, outcome in outcomes.items()
-            if "verdict" not in (self._cache.get(key) or ())
-        }
-        self._cache.put({exchange_key: {**exchange, "verdicts": len(entries)}, **entries})
+        with self._cache.transaction():
+            entries = {
+                key: {**outcome, "exchange": exchange_key}
+                for key, outcome in outcomes.items()
+                if "verdict" not in (self._cache.get(key) or ())
+            }
+            self._cache.put({exchange_key: {**exchange, "verdicts": len(entries)}, **entries})
 
 
 @lru_cache(maxsize=16)  # nearly all are one and the same "not relevant"

@@ -121,10 +121,11 @@ class Provider(ThreadingHTTPServer):
             self.requests += [request] * self.record
             self._at_once += 1
             self.most_at_once = max(self.most_at_once, self._at_once)
-        time.sleep(self.latency)
+        due = time.monotonic() + self.latency  # the double's own work is part of the latency
+        reply = reply_to(request.model, request.messages)
+        time.sleep(max(0, due - time.monotonic()))
         with self._lock:
             self._at_once -= 1
-        reply = reply_to(request.model, request.messages)
         changed = self.tamper(request, reply)
         reply = reply if changed is None else changed
         if isinstance(reply, Raw):
