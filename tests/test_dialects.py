@@ -206,6 +206,12 @@ def test_a_refusal_is_reported_and_kept_until_the_user_retries(online, provider,
     assert online.ok("build", "--retry").ran == []
 
 
+def test_pages_that_could_not_be_judged_are_not_said_to_be_irrelevant(online, provider):
+    provider.tamper = lambda request, _: REFUSALS[0] if request.kind == "screen" else None
+    online.configure(limit=3, max_unresolved=100)
+    assert "any theme, and 3 could not be judged" in online.fails("build")
+
+
 def test_a_dispute_that_the_arbiter_refuses_is_unresolved_too(online, provider):
     provider.tamper = lambda request, _: REFUSALS[0] if request.kind == "arbitrate" else None
     online.configure(max_unresolved=50)

@@ -37,8 +37,10 @@ def merge(
             "%s. %s lists them, and 'kaoju build --retry' asks again.", problem, UNRESOLVED.name
         )
     if not (consensus or verified):
+        unjudged = f", and {pages:,} could not be judged" if pages else ""
         raise KaojuError(
-            "no relevant evidence: no passage in scope was found to bear on any theme",
+            f"no relevant evidence: none of the {plan.pages_read:,} pages read was found to bear on "
+            f"any theme{unjudged}",
             "widen 'scope' in project.yaml, or reword the themes in terms that the books use.",
         )
     return consensus + verified
