@@ -1,9 +1,9 @@
 """BM25 over characters and words, which in literary Chinese needs no segmenter."""
 
 import math
-from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from pipeline.text.folding import fold
 
@@ -13,30 +13,45 @@ Query = Mapping[str, float]
 """The weight of each folded term."""
 
 
-def standard_scores(
-    texts: Callable[[], Iterable[str]], queries: Sequence[Query]
-) -> list[Sequence[float]]:
-    """Score every text for each query, in standard deviations from the mean. Reads them twice."""
-    terms = set().union(*queries)
-    texts_with: Counter[str] = Counter()
-    count = characters = 0
-    for text in map(fold, texts()):
-        texts_with.update([term for term in terms if term in text])
-        count, characters = count + 1, characters + len(text)
-    rarity = {term: math.log(1 + (count - n + 0.5) / (n + 0.5)) for term, n in texts_with.items()}
+class Ranker:
+    """Scores a text on each query, against the statistics of a collection. Keeps no text."""
 
-    rankings = [array("d") for _ in queries]
-    for text in map(fold, texts()):
-        damping = K1 * (1 - B + B * len(text) * count / characters)
-        for query, scores in zip(queries, rankings, strict=True):
-            found = (
-                (term, weight, text.count(term)) for term, weight in query.items() if term in text
-            )
-            scores.append(math.fsum(w * rarity[term] * n / (n + damping) for term, w, n in found))
-    return [_standardised(scores) for scores in rankings]
+    def __init__(self, texts: Iterable[str], queries: Sequence[Query]) -> None:
+        self._queries = queries
+        terms = set().union(*queries)
+        texts_with: Counter[str] = Counter()
+        count = characters = 0
+        for text in map(fold, texts):
+            texts_with.update([term for term in terms if term in text])
+            count, characters = count + 1, characters + len(text)
+        self._mean_length = characters / count if characters else 1
+        self._rarity = {
+            term: math.log(1 + (count - texts_with[term] + 0.5) / (texts_with[term] + 0.5))
+            for term in terms
+        }
+
+    def scores(self, text: str) -> list[float]:
+        text = fold(text)
+        damping = K1 * (1 - B + B * len(text) / self._mean_length)
+
+        def score(query: Query) -> float:
+            found = ((term, text.count(term)) for term in query if term in text)
+            return math.fsum(query[t] * self._rarity[t] * n / (n + damping) for t, n in found)
+
+        return list(map(score, self._queries))
 
 
-def _standardised(scores: Sequence[float]) -> Sequence[float]:
-    mean = math.fsum(scores) / max(1, len(scores))
-    deviation = math.sqrt(math.fsum((score - mean) ** 2 for score in scores) / max(1, len(scores)))
-    return array("d", ((score - mean) / (deviation or 1) for score in scores))
+class Spread(NamedTuple):
+    """The running mean and variance of some scores, by Welford's method."""
+
+    size: int = 0
+    mean: float = 0
+    squares: float = 0
+
+    def including(self, score: float) -> "Spread":
+        mean = self.mean + (score - self.mean) / (self.size + 1)
+        return Spread(self.size + 1, mean, self.squares + (score - self.mean) * (score - mean))
+
+    def standardise(self, score: float) -> float:
+        """In standard deviations from the mean."""
+        return (score - self.mean) / (math.sqrt(self.squares / self.size) or 1)

@@ -3,13 +3,14 @@
 import hashlib
 import heapq
 import math
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 
 from pipeline.contracts.coverage import ReadingPlan, Shortlist
 from pipeline.contracts.project import Prefilter
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.screening import Fragment
-from pipeline.lexical.ranking import Query, standard_scores
+from pipeline.lexical.ranking import Query, Ranker
 from pipeline.lexical.vocabulary import vocabulary_of
 from pipeline.llm.protocols import Models
 from pipeline.llm.questions.screening import ExpandTheme
@@ -51,10 +52,11 @@ def _shortlists(
     prefilter: Prefilter,
 ) -> dict[str, Shortlist]:
     ids = [fragment.piece_id for fragment in fragments()]
-    queries = list(map(_query, themes, wordings))
-    rankings = standard_scores(
-        lambda: (fragment.original_text for fragment in fragments()), queries
-    )
+    ranker = Ranker((f.original_text for f in fragments()), list(map(_query, themes, wordings)))
+    rankings = [array("d") for _ in themes]
+    for fragment in fragments():
+        for ranking, score in zip(rankings, ranker.scores(fragment.original_text), strict=True):
+            ranking.append(score)
     shortlists = {}
     for theme, wording, scores in zip(themes, wordings, rankings, strict=True):
         kept = math.ceil(len(ids) * prefilter.share)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pipeline.contracts.screening import Level, Verdict
-from pipeline.lexical.ranking import standard_scores
+from pipeline.lexical.ranking import Ranker, Spread
 from pipeline.lexical.vocabulary import Signs, Vocabulary, vocabulary_of
-from pipeline.llm.protocols import Judged, Pool
+from pipeline.llm.protocols import Assignment, Judged, Pool
 from pipeline.llm.questions.screening import Arbitrate, Judgement, Passage
 from pipeline.templating import Phrasebook
 from pipeline.text.folding import fold
@@ -31,17 +31,24 @@ class WordingScreener:
 
     async def screen(self, pool: Pool) -> Iterator[Judged]:
         vocabularies = {theme.theme: vocabulary_of(theme) for theme in pool.themes}
-        found: dict[str, dict[int, Verdict]] = {name: {} for name in vocabularies}
+        hits: dict[str, list[int]] = {name: [] for name in vocabularies}
         for number, (_, passage, _) in enumerate(pool):
             reading = _reading(passage)
             for name, vocabulary in vocabularies.items():
-                if vocabulary.core_words(reading) and (signs := _signs(vocabulary, passage)).core:
-                    found[name][number] = _relevant(_level(signs), say("wording", signs=signs))
-        for verdicts in found.values():
-            verdicts.update(dict.fromkeys(_gaps(list(verdicts)), _relevant("LOW", say("between"))))
+                if vocabulary.core_words(reading) and _signs(vocabulary, passage).core:
+                    hits[name].append(number)
+        accepted = {name: {*numbers, *_gaps(numbers)} for name, numbers in hits.items()}
+
+        def verdict(passage: Passage, theme: str, number: int) -> Verdict:
+            if number not in accepted[theme]:
+                return NOT_RELEVANT
+            if (signs := _signs(vocabularies[theme], passage)).core:
+                return _relevant(_level(signs), say("wording", signs=signs))
+            return _relevant("LOW", say("between"))
+
         return (
-            (fragment, {t.theme: found[t.theme].get(number, NOT_RELEVANT) for t in themes})
-            for number, (fragment, _, themes) in enumerate(pool)
+            (fragment, {t.theme: verdict(passage, t.theme, number) for t in themes})
+            for number, (fragment, passage, themes) in enumerate(pool)
         )
 
 
@@ -50,21 +57,28 @@ class CharacterScreener:
 
     async def screen(self, pool: Pool) -> Iterator[Judged]:
         queries = {theme.theme: vocabulary_of(theme).weights for theme in pool.themes}
-        rankings = standard_scores(lambda: (p.text for _, p, _ in pool), list(queries.values()))
-        scores = dict(zip(queries, rankings, strict=True))
+        ranker = Ranker((passage.text for _, passage, _ in pool), list(queries.values()))
+        spreads = [Spread() for _ in queries]
+        for _, passage, _ in pool:
+            spreads = list(map(Spread.including, spreads, ranker.scores(passage.text)))
 
-        def verdict(text: str, theme: str, number: int) -> Verdict:
-            if (score := scores[theme][number]) < CUTOFF:
+        def verdict(text: str, theme: str, score: float) -> Verdict:
+            if score < CUTOFF:
                 return NOT_RELEVANT
             level: Level = "HIGH" if score >= 5 else "MEDIUM" if score >= 3.5 else "LOW"
             return _relevant(
                 level, say("characters", found=[c for c in queries[theme] if c in fold(text)])
             )
 
-        return (
-            (fragment, {t.theme: verdict(passage.text, t.theme, number) for t in themes})
-            for number, (fragment, passage, themes) in enumerate(pool)
-        )
+        def judge(assignment: Assignment) -> Judged:
+            fragment, passage, themes = assignment
+            standard = map(Spread.standardise, spreads, ranker.scores(passage.text))
+            scores = dict(zip(queries, standard, strict=True))
+            return fragment, {
+                t.theme: verdict(passage.text, t.theme, scores[t.theme]) for t in themes
+            }
+
+        return map(judge, pool)
 
 
 def arbitrate(question: Arbitrate) -> Judgement:
