@@ -18,8 +18,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.library import make_workspace
 from benchmarks.measuring import judge, measure
 from pipeline.build import scaffold
+from tests.provider.faults import PASSING_FAULTS
 from tests.provider.replies import reply_to
-from tests.provider.server import Provider, Raw, completion
+from tests.provider.server import Provider
 
 LATENCY, CONCURRENCY = 0.5, 16
 
@@ -75,13 +76,6 @@ def cost(folder, corpus):
 
 
 def faults(folder, corpus):
-    kinds = [
-        Raw(429, {"error": {"message": "slow down"}}),
-        Raw(500, b"oops"),
-        Raw(200, completion("{}"), blank_lines_for=30),
-        Raw(200, completion('{"passages": [{"n"', "length")),
-        "garbage",
-    ]
     dice, corpora = random.Random(1), []
     with Provider().start() as provider:
         prepare(
@@ -89,7 +83,7 @@ def faults(folder, corpus):
         )
         for share in (0, 0.2):
             provider.tamper = lambda *_, share=share: (
-                dice.choice(kinds) if dice.random() < share else None
+                dice.choice(PASSING_FAULTS) if dice.random() < share else None
             )
             shutil.rmtree(folder / "cache")
             measure("-m", "doit", "merge", cwd=folder)

@@ -9,7 +9,8 @@ from aiolimiter import AsyncLimiter
 
 from pipeline.contracts.coverage import Agreement, Shortlist
 from pipeline.stages.coverage import estimate_recall
-from tests.provider.server import Raw, completion, tokens
+from tests.provider.faults import PASSING_FAULTS
+from tests.provider.server import tokens
 from tests.workspace import CHECKLIST, CORPUS, DOCX, docx_text, spawn
 
 RAW = "outputs/demo/2_llm1_raw.jsonl"
@@ -50,13 +51,6 @@ def test_with_a_fifth_of_the_replies_faulty_the_corpus_is_that_of_a_clean_run(on
     clean = online.read(CORPUS)
     online.forget_everything()
     online.ok("build", "--until", "proposal")
-    faults = [
-        Raw(429, {"error": {"message": "slow down"}}),
-        Raw(500, b"oops"),
-        Raw(200, completion("{}"), blank_lines_for=30),
-        Raw(200, completion('{"passages": [{"n"', "length")),
-        "乱码",
-    ]
     seen, dealt = {}, []
 
     def tamper(request, reply):
@@ -65,7 +59,7 @@ def test_with_a_fifth_of_the_replies_faulty_the_corpus_is_that_of_a_clean_run(on
         dice = random.Random(f"{asked} {seen[asked]}")
         if dice.random() < 0.2:
             dealt.append(dice.randrange(5))
-            return faults[dealt[-1]]
+            return PASSING_FAULTS[dealt[-1]]
         return None
 
     provider.tamper = tamper
