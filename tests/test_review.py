@@ -102,6 +102,53 @@ def test_reject_one_and_add_another_in_the_browser_and_the_manuscript_follows(pa
     )
 
 
+def test_the_same_on_real_books_and_then_with_an_edited_outline(online, provider, kanripo):
+    markup, missed = "<script>document.title='hit'</script>", "pb:KR3a0006_WYG_001-23a"
+
+    def inject(request, reply):
+        for passage in reply["passages"] if request.kind == "screen" else ():
+            passage["matches"][0]["reason"] = markup
+
+    provider.tamper = inject
+    online.configure(corpus=str(kanripo), scope=["KR1e0122", "KR3a0006"], themes=["求雨"])
+    online.ok("build")
+    provider.take_counts()
+    doomed = anchored(online)
+    pool = online.load("outputs/demo/_processed_data/kanripo_fragments.jsonl")
+    (text,) = (f["original_text"] for f in pool if f["piece_id"] == missed)
+    assert doomed["original_text"] in docx_text(DOCX)
+    assert text not in docx_text(DOCX)
+
+    with reviewing() as address, opened(address) as page:
+        expect(page.locator(".opinions").first).to_contain_text(markup)
+        page.select_option("select[name=status]", "final")
+        page.fill("input[type=search]", doomed["original_text"][:20])
+        assert shown(page) == [doomed["piece_id"]]
+        page.get_by_role("button", name="剔除").click()
+        expect(page.locator(".chip.reject")).to_be_visible()
+        page.select_option("select[name=status]", "")
+        page.fill("input[type=search]", text[:12])
+        page.get_by_role("button", name="检索全部所选书").click()
+        page.locator(f'.card[data-piece="{missed}"]').get_by_role("button", name="收入").click()
+        expect(page.locator(".chip.accept")).to_be_visible()
+        assert page.title() != "hit"
+        assert all(url.startswith(address) for url in page.requested)
+
+    def anchor_it(request, reply):  # the double anchors only a sample of a large corpus
+        if request.kind == "outline" and f'id="{missed}"' in request.text:
+            subsections(reply)[0]["evidence_anchors"].append(missed)
+
+    provider.tamper = anchor_it
+    online.ok("build")
+    assert not provider.of_kind("screen") + provider.of_kind("arbitrate")
+    assert doomed["original_text"] not in docx_text(DOCX)
+    assert text in docx_text(DOCX)
+
+    online.replace(OUTLINE, "全文论点", "我的论点")
+    online.append(REVIEW, f"- {{piece_id: '{missed}', theme: 求雨, decision: reject}}\n")
+    assert f"{missed} is not in the final corpus: you rejected it" in online.fails("build")
+
+
 def test_unresolved_pages_come_first_and_a_failed_save_is_not_shown_as_saved(online, provider):
     provider.tamper = lambda request, reply: (
         "garbage" if request.kind == "screen" and "學而時習之" in request.text else reply
