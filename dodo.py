@@ -179,12 +179,109 @@ def task_outline() -> Tasks:
     )
 
 
+def task_frame() -> Tasks:
+    """Frame each subsection's argument as a claim, and extract what its anchors say of it."""
+    return graph.step(
+        "trial.framing.frame_claims",
+        only_if="claims",
+        inputs=[files.OUTLINE, files.EVIDENCE],
+        settings=["domain"],
+        roles=["planner"],
+        prompts=["claim_frame"],
+        targets=[files.FRAMED],
+    )
+
+
+def task_challenge() -> Tasks:
+    """Have a skeptic search every fragment for counter-evidence."""
+    return graph.step(
+        "trial.challenging.challenge_claims",
+        only_if="claims",
+        inputs=[
+            files.FRAMED,
+            files.EVIDENCE,
+            files.CONSENSUS,
+            files.VERIFIED,
+            files.FRAGMENTS,
+            files.LOCATORS,
+        ],
+        settings=["domain", "self_review"],
+        roles=["skeptic"],
+        prompts=["claim_queries", "claim_challenge"],
+        targets=[files.CHALLENGES],
+    )
+
+
+def task_counter() -> Tasks:
+    """File the counter-evidence as flat records."""
+    return graph.step(
+        "trial.filing.file_counter_evidence",
+        only_if="claims",
+        inputs=[files.FRAMED, files.CHALLENGES, files.EVIDENCE, files.FRAGMENTS, files.LOCATORS],
+        settings=["carried"],
+        targets=[files.COUNTER_EVIDENCE, files.COUNTER_PAGES],
+    )
+
+
+def task_quotable() -> Tasks:
+    """Join the final corpus and the counter-evidence: all that the paper may quote."""
+    return graph.step(
+        "trial.filing.admit_counter_evidence",
+        inputs=[files.EVIDENCE, files.COUNTER_PAGES],
+        targets=[files.QUOTABLE],
+    )
+
+
+def task_audit() -> Tasks:
+    """Have an auditor criticise each claim's sources, without seeing the claim."""
+    return graph.step(
+        "trial.auditing.audit_sources",
+        only_if="claims",
+        inputs=[files.FRAMED, files.CHALLENGES, files.QUOTABLE],
+        settings=["domain"],
+        roles=["auditor"],
+        prompts=["claim_audit"],
+        targets=[files.AUDITS],
+    )
+
+
+def task_parallels() -> Tasks:
+    """Find the passages that stand in more than one book."""
+    return graph.step(
+        "trial.parallels.find_parallels",
+        only_if="claims",
+        inputs=[files.QUOTABLE],
+        settings=["domain"],
+        targets=[files.PARALLELS],
+    )
+
+
+def task_claims() -> Tasks:
+    """Give each claim its verdict by formula, and say what may be claimed."""
+    return graph.step(
+        "trial.ruling.rule_on_claims",
+        only_if="claims",
+        inputs=[files.FRAMED, files.CHALLENGES, files.AUDITS, files.PARALLELS, files.QUOTABLE],
+        settings=["domain", "self_review"],
+        roles=["planner"],
+        prompts=["claim_bounds"],
+        targets=[files.CLAIMS],
+    )
+
+
 def task_draft() -> Tasks:
-    """Draft the paper around its quotations."""
+    """Draft the paper around its quotations, as the verdicts allow."""
     return graph.step(
         "draft.write_draft",
-        inputs=[files.PROPOSAL, files.OUTLINE, files.PLANNED, files.EVIDENCE, files.LIBRARY],
-        settings=["quotation", "punctuate", "length"],
+        inputs=[
+            files.PROPOSAL,
+            files.OUTLINE,
+            files.PLANNED,
+            files.QUOTABLE,
+            files.LIBRARY,
+            files.CLAIMS,
+        ],
+        settings=["domain", "quotation", "punctuate", "length"],
         roles=["writer"],
         prompts=["draft_*", "library_choose"],
         targets=[files.DRAFT, files.UNPUNCTUATED],
@@ -195,8 +292,8 @@ def task_polish() -> Tasks:
     """Check the draft's quotations, and polish the rest."""
     return graph.step(
         "polish.polish",
-        inputs=[files.DRAFT, files.EVIDENCE, files.LIBRARY],
-        settings=["quotation", "punctuate", "journal"],
+        inputs=[files.DRAFT, files.QUOTABLE, files.LIBRARY],
+        settings=["domain", "quotation", "punctuate", "journal"],
         roles=["editor"],
         prompts=["polish"],
         targets=[files.POLISHED],
@@ -207,7 +304,7 @@ def task_abstracts() -> Tasks:
     """Write the title, abstracts and keywords."""
     return graph.step(
         "abstracts.write_abstracts",
-        inputs=[files.POLISHED, files.EVIDENCE, files.LIBRARY],
+        inputs=[files.POLISHED, files.QUOTABLE, files.LIBRARY],
         settings=["journal"],
         roles=["editor"],
         prompts=["abstracts"],
@@ -219,7 +316,7 @@ def task_method() -> Tasks:
     """Gather the facts for the statement of method."""
     return graph.step(
         "method.describe_method",
-        inputs=[graph.receipts_so_far(), files.EVIDENCE],
+        inputs=[graph.receipts_so_far(), files.EVIDENCE, files.CLAIMS],
         targets=[files.METHOD],
     )
 
@@ -246,8 +343,9 @@ def task_checklist() -> Tasks:
             files.TALLY,
             files.UNRESOLVED,
             files.VERIFIED,
+            files.CLAIMS,
         ],
-        settings=["style", "reference_docx", "punctuate", "journal", "length"],
+        settings=["domain", "style", "reference_docx", "punctuate", "journal", "length"],
         targets=[files.CHECKLIST],
     )
 
@@ -260,12 +358,14 @@ def task_report() -> Tasks:
         optional=[
             graph.receipts_so_far(),
             files.OUTLINE,
+            files.COUNTER_PAGES,
+            files.CLAIMS,
             files.DRAFT,
             files.POLISHED,
             files.ABSTRACTS,
             files.MANUSCRIPT,
         ],
-        settings=["idea", "style"],
+        settings=["idea", "style", "domain"],
         targets=[files.REPORT, files.CARDS],
     )
 

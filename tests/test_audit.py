@@ -9,7 +9,18 @@ import docx
 import pytest
 
 from tests.provider.server import tokens
-from tests.workspace import DOCX, DRAFT, OUTLINE, PROPOSAL, RAIN, doit, footnotes, subsections
+from tests.workspace import (
+    CLAIMS,
+    DOCX,
+    DRAFT,
+    OUTLINE,
+    PROPOSAL,
+    RAIN,
+    ROLES,
+    doit,
+    footnotes,
+    subsections,
+)
 
 COMMIT = "ab" * 20
 
@@ -46,7 +57,7 @@ def test_provenance_gives_each_outputs_hash_inputs_prompts_models_and_replies(on
 def test_status_says_what_is_stale_and_why_and_what_waits_on_it(paid, provider):
     (status,) = paid.json("status", "demo")
     assert status["up_to_date"]
-    assert status["spent"]["planner-model"]["requests"] == 7
+    assert status["spent"]["planner-model"]["requests"] == 7 + 2 * len(paid.load(CLAIMS)["claims"])
 
     paid.replace(RAIN, "春旱", "夏旱")
     paid.replace("kaoju.yaml", "editor-model", "another-model")
@@ -114,7 +125,7 @@ def test_trace_follows_a_disputed_piece_to_its_footnote_with_the_exact_exchanges
     assert trace["piece_id"] in online.read(DRAFT).split("\n")[trace["draft_lines"][0] - 1]
     assert trace["footnotes"]["1"] == footnotes(DOCX)[0]
 
-    assert {e["role"] for e in trace["exchanges"]} == {"llm1", "llm2", "llm3", "planner", "writer"}
+    assert {e["role"] for e in trace["exchanges"]} == set(ROLES) - {"editor"}
     sent = [(request.model, request.messages) for request in provider.requests]
     for exchange in trace["exchanges"]:
         assert (exchange["model"]["model"], exchange["messages"]) in sent

@@ -330,5 +330,15 @@ def test_doctor_tries_each_role_and_says_which_fail(online, provider):
     provider.tamper = lambda request, _: error(401) if request.model == "llm2-model" else None
     findings = {finding["subject"]: finding["ok"] for finding in online.json("doctor")}
     assert [subject for subject, ok in findings.items() if not ok] == ["llm2", "editor"]
-    assert findings.keys() == {"pandoc", "planner", "llm1", "llm2", "llm3", "writer", "editor"}
+    assert findings.keys() == {
+        "pandoc",
+        "planner",
+        "llm1",
+        "llm2",
+        "llm3",
+        "skeptic",
+        "auditor",
+        "writer",
+        "editor",
+    }
     assert online.kaoju("doctor").status == 1

@@ -22,6 +22,11 @@ def test_each_role_is_played_by_its_own_model(online, provider):
         ("subsection", "writer-model"),
         ("introduction", "writer-model"),
         ("conclusion", "writer-model"),
+        ("frame", "planner-model"),
+        ("queries", "skeptic-model"),
+        ("challenge", "skeptic-model"),
+        ("audit", "auditor-model"),
+        ("bounds", "planner-model"),
         ("polish", "editor-model"),
         ("abstracts", "editor-model"),
     }

@@ -54,13 +54,20 @@ def bare(online, provider):
 
 def test_no_corruption_of_a_draft_gets_past_either_check(paid):
     text = paid.read(DRAFT)
-    found = artifacts.EVIDENCE.read(Path("outputs/demo", artifacts.EVIDENCE.name))
-    texts = {piece.piece_id: piece.text for piece in found.witnesses}
+    found = artifacts.QUOTABLE.read(Path("outputs/demo", artifacts.QUOTABLE.name))
+    texts = {piece.piece_id: piece.text for piece in found.by_id.values()}
     for seed in range(200):
         spoiled, line = corrupted(text, texts, KINDS[seed % len(KINDS)], random.Random(seed))
         draft = Draft.parse(spoiled, Path(DRAFT))
         checked = polish(
-            draft, found, Library(), quotation="whole", punctuate=False, journal=None, models=None
+            draft,
+            found,
+            Library(),
+            domain=None,
+            quotation="whole",
+            punctuate=False,
+            journal=None,
+            models=None,
         )
         with pytest.raises(KaojuError, match=f"line {line}: "):
             asyncio.run(checked)

@@ -20,7 +20,8 @@ from tests.workspace import (
 )
 
 SUMMARIES = {"introduction", "conclusion", "abstracts"}
-FROM_OUTLINE = {"outline", "subsection", "polish", *SUMMARIES}
+TRIAL = {"frame", "queries", "challenge", "audit", "bounds"}
+FROM_OUTLINE = {"outline", *TRIAL, "subsection", "polish", *SUMMARIES}
 
 
 def screened(provider):
@@ -47,7 +48,7 @@ def test_a_change_that_keeps_the_size_and_the_time_is_seen(paid, monkeypatch):
 def test_proposal_prose(paid, provider):
     paid.append(PROPOSAL, "\n补充一点。\n")
     assert not {"screen", "arbitrate"} & set(paid.ok("build").ran)
-    assert set(provider.take_counts()) == FROM_OUTLINE
+    assert set(provider.take_counts()) == FROM_OUTLINE - {"audit"}  # its sources are the same
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_one_outline_subsection(paid, provider):
     assert titles - {"绪论", "结论", "研究的局限"} == {subsections(outline)[1]["sub_section_title"]}
     counts = provider.take_counts()
     assert counts["polish"] == len(titles)
-    assert set(counts) == {"subsection", "polish", *SUMMARIES}
+    assert set(counts) == FROM_OUTLINE - {"outline", "audit"}
 
 
 def test_citation_style(paid, provider):
@@ -153,6 +154,7 @@ def test_an_upgrade_that_changes_a_stages_logic(paid, provider, tmp_path, file, 
     shutil.copytree(root / "pipeline", upgraded / "pipeline")
     shutil.copy(root / "dodo.py", upgraded)
     shutil.copytree(root / "prompts", "prompts")
+    shutil.copytree(root / "data/domains", "data/domains")
     paid.ok("build")
     paid.append(upgraded / "pipeline" / file, "\n")
     out, _ = spawn("build", env=os.environ | {"PYTHONPATH": str(upgraded)}).communicate()

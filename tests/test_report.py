@@ -89,7 +89,7 @@ def test_the_browser_counts_searches_filters_and_follows_a_footnote(paid):
         assert set(shown(page)) == quoted
 
         page.get_by_role("link", name="大纲与脚注").click()
-        page.locator("#footnote-1 a").click()
+        page.locator("#outline-1 a").click()
         expect(page.locator(".card").first).to_be_visible()
         assert set(shown(page)) == {re.search(r"@(pb:[^];]+)", paid.read(DRAFT))[1]}
         page.get_by_role("link", name="脚注 1", exact=True).first.click()
@@ -133,7 +133,7 @@ def test_english_dark_phone_and_print(workspace):
             expect(page.locator("nav [aria-current]")).to_have_text(view)
             assert page.evaluate("document.documentElement.scrollWidth") == 360
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        assert page.locator("main").count() == 4
+        assert page.locator("main").count() == 5
         assert len(shown(page)) == passages > 20
 
 
@@ -142,12 +142,16 @@ def test_markup_anywhere_shows_as_text_and_nothing_is_fetched(online, provider):
         if request.kind == "screen":
             for match in (m for passage in reply["passages"] for m in passage["matches"]):
                 match["reason"] = f"理由{SCRIPT}"
+        elif request.kind == "frame":
+            reply["extracts"][0]["span"] = f"祈雨{SCRIPT}雨"
+        elif request.kind == "audit":
+            reply["sources"][0]["remark"] = SCRIPT
         elif request.kind == "outline":
             reply["thesis_statement"] = SCRIPT
         return reply | {"title": SCRIPT} if request.kind == "abstracts" else reply
 
     provider.tamper = inject
-    online.write("data/projects/demo/sources/a.txt", f"祈雨{SCRIPT}")
+    online.write("data/projects/demo/sources/a.txt", f"祈雨{SCRIPT}雨")
     online.write(
         "data/projects/demo/sources/metadata.yaml", json.dumps({"a.txt": {"title": f"书{SCRIPT}"}})
     )
@@ -155,7 +159,15 @@ def test_markup_anywhere_shows_as_text_and_nothing_is_fetched(online, provider):
     online.ok("build")
     with opened(REPORT) as page:
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        for part in ("h1", ".thesis", ".card h3", ".card .text", ".opinions"):
+        for part in (
+            "h1",
+            ".tree .thesis",
+            ".card h3",
+            ".card .text",
+            ".card .opinions",
+            ".claim .words",
+            ".claim .muted:text('审查')",
+        ):
             expect(page.locator(part)).to_contain_text(SCRIPT)
         assert page.title() == f"{SCRIPT} · 考据"
         assert page.locator("img").count() == 0

@@ -15,12 +15,14 @@ from lxml import etree
 
 from pipeline.cli import main
 
-ROLES = ["planner", "llm1", "llm2", "llm3", "writer", "editor"]
+ROLES = ["planner", "llm1", "llm2", "llm3", "skeptic", "auditor", "writer", "editor"]
 PROJECT = "data/projects/demo/project.yaml"
 
 PROPOSAL = "outputs/demo/1_research_proposal.md"
 CORPUS = "outputs/demo/2_final_corpus.yaml"
 OUTLINE = "outputs/demo/3_outline_matrix.yaml"
+CLAIMS = "outputs/demo/3_claims.yaml"
+COUNTER = "outputs/demo/3_counter_evidence.yaml"
 DRAFT = "outputs/demo/4_first_draft.md"
 DOCX = "outputs/demo/5_final_manuscript.docx"
 ABSTRACTS = "outputs/demo/5_abstracts.yaml"

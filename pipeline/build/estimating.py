@@ -35,11 +35,26 @@ _TYPICAL: dict[str, tuple[Role, int, int, int]] = {
     "proposal": ("planner", 6, 20_000, 6_000),
     "plan": ("planner", 3, 1_500, 600),
     "outline": ("planner", 4, 120_000, 8_000),
-    "draft": ("writer", 20, 70_000, 28_000),
+    "frame": ("planner", 12, 30_000, 6_000),
+    "challenge": ("skeptic", 24, 110_000, 10_000),
+    "audit": ("auditor", 12, 35_000, 5_000),
+    "claims": ("planner", 12, 20_000, 4_000),
+    "draft": ("writer", 20, 90_000, 32_000),
     "punctuation": ("writer", 40, 25_000, 12_000),
     "polish": ("editor", 29, 52_000, 31_000),
     "abstracts": ("editor", 1, 3_000, 1_000),
 }
+
+_FROM_THE_OUTLINE = (
+    "outline",
+    "frame",
+    "challenge",
+    "audit",
+    "claims",
+    "draft",
+    "polish",
+    "abstracts",
+)
 
 
 @dataclass(frozen=True)
@@ -83,7 +98,7 @@ def estimate_project(name: str) -> Estimate:
         *map(typical, unanswered),
         *screening,
         _item("arbitrate", "llm3", cast, disputes, 1000 * disputes, 60 * disputes, counted=False),
-        *(typical(task) for task in ("outline", "draft", "polish", "abstracts") if task in to_run),
+        *(typical(task) for task in _FROM_THE_OUTLINE if task in to_run),
         *[replace(typical("punctuation"), task="draft")]
         * ("draft" in to_run and built.project.settings.punctuate),
     ]

@@ -33,6 +33,7 @@ class Graph:
         self._checker = ContentChecker(self.fingerprints.of)
         self._reporter = Reporter(on_finish=self.fingerprints.save)
         self._steps: dict[str, Step] = {}
+        self._absent: dict[Project, frozenset[str]] = {}
 
     def doit_config(self) -> dict[str, Any]:
         return {
@@ -55,12 +56,17 @@ class Graph:
         prompts: Sequence[str] = (),
         optional: Sequence[Input] = (),
         then: Sequence[str] = (),
+        only_if: Setting | None = None,
     ) -> Tasks:
         """`then` names tasks that are to run after the inputs are built, and before this one."""
-        step = self._steps[stage] = Step(stage, targets, inputs, settings, roles, prompts, optional)
+        step = Step(stage, targets, inputs, settings, roles, prompts, optional, only_if)
+        self._steps[stage] = step
         for project, guard in self._projects:
             setup = [f"{task}:{project.name}" for task in then]
-            yield self._task(Job(step, project, guard)) | {"setup": setup}
+            job = Job(step, project, guard, self._absent.get(project, frozenset()))
+            if job.is_off:
+                self._absent[project] = job.absent.union(output.name for output in step.outputs)
+            yield _withdrawal(job) if job.is_off else self._task(job) | {"setup": setup}
 
     def receipts_so_far(self) -> Joined[Receipt]:
         """The receipts of the steps above this one in `dodo.py`, but for those that can run early."""
@@ -129,6 +135,27 @@ class Graph:
             self._reporter.interrupted = True
             return TaskFailed(INTERRUPTED)
         return job.signature
+
+
+def _withdrawal(job: Job) -> dict[str, Any]:
+    """A step that is turned off takes away what it made, which would pass for current."""
+    left = [output for output in job.step.outputs if job.project.path(output).exists()]
+
+    def withdraw() -> object:
+        try:
+            for output in left:
+                job.guard.withdraw(output)
+        except (KaojuError, OSError) as error:
+            return _failure(error)
+        return {"the step": "turned off"}
+
+    return {
+        "name": job.project.name,
+        "actions": [withdraw],
+        "uptodate": [not left],
+        "io": {"capture": False},
+        "meta": {"job": job},
+    }
 
 
 def _failure(error: KaojuError | OSError) -> object:

@@ -52,6 +52,13 @@ class Guard:
         target = self._project.path(artifact)
         return target.with_suffix(f".generated{target.suffix}")
 
+    def persons_version(self, artifact: Artifact[Any]) -> Path | None:
+        """The edit, or the target if it was changed since the last build."""
+        target, written = self._project.path(artifact), self._written.get(artifact.name)
+        if written and self.digest(target) not in (None, *written.ours):
+            return target
+        return edit if (edit := self.edit_of(artifact)).is_file() else None
+
     def disturbance(self, artifact: Artifact[Any]) -> str | None:
         """Say how the target, or its edit, differs from what the last build left."""
         written = self._written.get(artifact.name)
@@ -140,6 +147,13 @@ class Guard:
             write_bytes(edit, content)
         self._record(artifact, [self.digest(target) or digest, digest], generated)
         write_bytes(target, content)  # the record stays unfinished, so that the step runs again
+
+    def withdraw(self, artifact: Artifact[Any]) -> None:
+        """Remove a target that is no longer built."""
+        if generated := self.generated_digest(artifact):
+            self.keep_changes(artifact, generated)
+            self._project.path(artifact).unlink(missing_ok=True)
+            self._written.put(artifact.name, None)
 
     def generated_digest(self, artifact: Artifact[Any]) -> str | None:
         written = self._written.get(artifact.name)

@@ -41,7 +41,7 @@ class Performance:
         for target in job.step.targets:
             job.guard.keep_changes(target)
         self._warn_of_lost_models()
-        module, _, name = job.step.stage.partition(".")
+        module, _, name = job.step.stage.rpartition(".")
         stage = getattr(importlib.import_module(f"pipeline.stages.{module}"), name)
         inputs, files = arguments_of(job)
         recipe = self._recipe(files)

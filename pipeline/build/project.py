@@ -7,9 +7,12 @@ from typing import Any, Literal
 
 from pipeline.build.logic import tool_versions
 from pipeline.build.settings import read_cast, read_environment
-from pipeline.build.workspace import OUTPUTS, PROJECTS
+from pipeline.build.workspace import OUTPUTS, PROJECTS, domain_file
+from pipeline.contracts.approval import Approval
 from pipeline.contracts.artifacts import Artifact
 from pipeline.contracts.attachments import Attachment
+from pipeline.contracts.domain import DomainFile
+from pipeline.contracts.families import are_kin
 from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.contracts.project import ProjectFile
 from pipeline.contracts.review import ReviewFile
@@ -36,6 +39,10 @@ Setting = Literal[
     "review",
     "quotation",
     "punctuate",
+    "claims",
+    "carried",
+    "domain",
+    "self_review",
     "journal",
     "length",
     "author",
@@ -44,7 +51,16 @@ Setting = Literal[
     "reference_docx",
 ]
 
-PAPER_ROLES: tuple[Role, ...] = ("planner", "llm1", "llm2", "llm3", "writer", "editor")
+PAPER_ROLES: tuple[Role, ...] = (
+    "planner",
+    "llm1",
+    "llm2",
+    "llm3",
+    "skeptic",
+    "auditor",
+    "writer",
+    "editor",
+)
 
 
 @dataclass(frozen=True)
@@ -80,6 +96,31 @@ class Project:
     @cached_property
     def cast(self) -> Cast:
         return read_cast(read_environment())
+
+    @property
+    def approval(self) -> Path:
+        return self.folder / "approval.yaml"
+
+    @cached_property
+    def approved_cast(self) -> Cast:
+        """The cast, unless the project is pinned to another."""
+        if self.approval.exists():
+            remedy = f"put the models back, or accept them with 'kaoju approve {self.name}'."
+            pinned, now = read_settings(Approval, self.approval), Approval.of(self.cast)
+            if pinned.sha256 != now.sha256:
+                lines = ["these are not the models that were approved", *pinned.changes_in(now)]
+                raise KaojuError("\n  ".join(lines), remedy, self.approval)
+        return self.cast
+
+    @property
+    def self_review(self) -> bool:
+        """Where the writer is offline, the claims are the planner's alone."""
+        author = self.cast["planner" if self.cast["writer"].offline else "writer"]
+        return not self.cast["skeptic"].offline and are_kin(self.cast["skeptic"], author)
+
+    @property
+    def domain(self) -> DomainFile:
+        return DomainFile(domain_file("history"))
 
     @cached_property
     def selection(self) -> Selection:

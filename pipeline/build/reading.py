@@ -33,13 +33,14 @@ def arguments_of(job: Job) -> Arguments:
 
 def _read(job: Job, source: Input) -> Any:
     if isinstance(source, Joined):
-        return Chained([_read(job, part) for part in source.parts])
-    return source.read(job.project.path(source))
+        return Chained([_read(job, part) for part in source.parts if part.name not in job.absent])
+    return None if source.name in job.absent else source.read(job.project.path(source))
 
 
 def _current_receipts(job: Job) -> dict[str, Receipt]:
     """Those whose outputs are as they were made, from files that are current in their turn."""
-    found = {a.name: receipt for a in job.step.optional_artifacts if (receipt := _receipt(job, a))}
+    wanted = (a for a in job.step.optional_artifacts if a.name in job.optional_files)
+    found = {a.name: receipt for a in wanted if (receipt := _receipt(job, a))}
     made = {name: origin for receipt in found.values() for name, origin in origins(receipt).items()}
 
     @cache

@@ -29,9 +29,10 @@ def run_build(name: str | None, until: str | None = None, policy: Policy | None 
 def jobs_of(name: str) -> dict[str, Job]:
     """Return a project's jobs by the names of their tasks, in the order of `dodo.py`."""
     creators = {key: value for key, value in _graph_of(name).items() if key.startswith("task_")}
-    return {
+    jobs = {
         key.removeprefix("task_"): next(make())["meta"]["job"] for key, make in creators.items()
     }
+    return {task: job for task, job in jobs.items() if not job.is_off}
 
 
 def _graph_of(name: str | None) -> dict[str, Any]:

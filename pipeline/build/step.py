@@ -13,16 +13,10 @@ from pipeline.build import workspace
 from pipeline.build.guard import Guard
 from pipeline.build.logic import logic_digest, tool_versions
 from pipeline.build.project import Project, Setting
-from pipeline.contracts.artifacts import (
-    UNPUNCTUATED,
-    UNSCREENED,
-    UNSETTLED,
-    Artifact,
-    Joined,
-    receipt_of,
-)
+from pipeline.contracts.artifacts import DRAFT, Artifact, Joined, receipt_of
 from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
+from pipeline.errors import KaojuError
 
 Input = Artifact[Any] | Joined[Any]
 
@@ -46,6 +40,8 @@ class Step:
     prompts: Sequence[str] = ()
     optional: Sequence[Input] = ()
     """Read after the inputs if they are there and current, but never built for this step's sake."""
+    only_if: Setting | None = None
+    """The setting that turns it off."""
 
     @cached_property
     def receipt(self) -> Artifact[Iterable[Receipt]]:
@@ -78,10 +74,22 @@ class Job:
     step: Step
     project: Project
     guard: Guard
+    absent: frozenset[str] = frozenset()
+    """The outputs of earlier steps that are turned off. The stage is given None for them."""
+
+    @property
+    def is_off(self) -> bool:
+        try:
+            return bool(self.step.only_if and not self.project.setting(self.step.only_if))
+        except (KaojuError, OSError):  # the tasks report it
+            return False
 
     @cached_property
-    def settings(self) -> dict[str, object]:
-        return {name: self.project.setting(name) for name in self.step.settings}
+    def settings(self) -> dict[str, Any]:
+        return {
+            name: self._carried() if name == "carried" else self.project.setting(name)
+            for name in self.step.settings
+        }
 
     @property
     def plain_settings(self) -> dict[str, Any]:
@@ -91,14 +99,14 @@ class Job:
     @cached_property
     def inputs(self) -> dict[str, Path]:
         """The outputs and sources that the job reads, by names that hold in any folder."""
-        inputs = {a.name: self.project.path(a) for a in self.step.artifacts_read}
+        inputs = self._paths(self.step.artifacts_read)
         for value in self.settings.values():
             inputs |= value.files if isinstance(value, FileSet) else {}
         return inputs
 
     @cached_property
     def optional_files(self) -> dict[str, Path]:
-        return {a.name: self.project.path(a) for a in self.step.optional_artifacts}
+        return self._paths(self.step.optional_artifacts)
 
     @cached_property
     def prompts(self) -> list[Path]:
@@ -119,24 +127,37 @@ class Job:
     @cached_property
     def _lasting_signature(self) -> dict[str, str]:
         values = {f"the setting {name}": value for name, value in self.plain_settings.items()}
-        module, _, _ = self.step.stage.partition(".")
+        module, _, _ = self.step.stage.rpartition(".")
         code = [f"stages.{module}", "contracts.artifacts", *["llm.door"] * bool(self.step.roles)]
         values["Kaoju's code for this step"] = [logic_digest(name) for name in code]
         values["the version of a tool"] = tool_versions()
         for role in self.step.roles:
-            settings = self.project.cast[role]
+            settings = self.project.approved_cast[role]
             values[f"the model of {role}"] = [settings.identity, settings.context]
         return {name: json.dumps(value, sort_keys=True) for name, value in values.items()}
 
     @property
     def has_unresolved(self) -> bool:
-        lists = (
-            self.project.path(t)
-            for t in self.step.targets
-            if t in (UNSCREENED, UNSETTLED, UNPUNCTUATED)
-        )
-        return any(path.is_file() and path.stat().st_size for path in lists)
+        try:
+            return any(
+                target.has_failures(target.read(self.project.path(target)))
+                for target in self.step.targets
+                if target.has_failures
+            )
+        except (KaojuError, OSError):  # missing or damaged, and so to be made anew in any case
+            return True
 
     @property
     def disturbances(self) -> list[str]:
         return [found for output in self.step.outputs if (found := self.guard.disturbance(output))]
+
+    def _carried(self) -> list[str]:
+        """So that a new trial does not take from an edited draft the counter-evidence it quotes."""
+        try:
+            edit = self.guard.persons_version(DRAFT)
+            return DRAFT.read(edit).counter_evidence() if edit else []
+        except KaojuError:  # the draft's own step reports it
+            return []
+
+    def _paths(self, artifacts: Iterable[Artifact[Any]]) -> dict[str, Path]:
+        return {a.name: self.project.path(a) for a in artifacts if a.name not in self.absent}

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 SETTINGS = Path("kaoju.yaml")
 DOTENV = Path(".env")
 PROMPTS = Path("prompts")
+DOMAINS = Path("data/domains")
 PROJECTS = Path("data/projects")
 OUTPUTS = Path("outputs")
 
@@ -71,6 +72,12 @@ def project_names(only: str | None = None) -> list[str]:
 def prompt_files() -> dict[str, Path]:
     """Find each prompt by its file name. The workspace's own overrides the shipped one."""
     return {f.name: f for folder in (SHIPPED / PROMPTS, PROMPTS) for f in folder.glob("*.md")}
+
+
+def domain_file(name: str) -> Path:
+    """The workspace's own overrides the shipped one."""
+    own = DOMAINS / f"{name}.yaml"
+    return own if own.is_file() else SHIPPED / own
 
 
 def prompts_used(patterns: Iterable[str]) -> list[Path]:

@@ -1,4 +1,4 @@
-"""`kaoju build`, `estimate` and `doctor`."""
+"""`kaoju build`, `estimate`, `approve` and `doctor`."""
 
 from enum import StrEnum, auto
 from typing import Annotated
@@ -19,6 +19,7 @@ class Until(StrEnum):
     FRAGMENTS = auto()
     CORPUS = auto()
     OUTLINE = auto()
+    CLAIMS = auto()
     DRAFT = auto()
 
 
@@ -32,7 +33,7 @@ def build(
         bool, typer.Option("--frozen", help="Use stored replies only, and ask no model.")
     ] = False,
     retry: Annotated[
-        bool, typer.Option("--retry", help="Ask again about the pages in 2_unresolved.yaml.")
+        bool, typer.Option("--retry", help="Ask again what got no usable reply.")
     ] = False,
     budget: Annotated[
         int | None,
@@ -49,6 +50,15 @@ def estimate(name: Name, as_json: AsJson = False) -> None:
     from pipeline.build.estimating import estimate_project
 
     report("estimate", estimate_project(name), as_json)
+
+
+@commands.command()
+def approve(name: Name) -> None:
+    """Pin the models of all roles. The project then refuses any others until approved again."""
+    from pipeline.build import approving
+
+    project, approval = approving.approve(name)
+    report("approval", approval, as_json=False, project=project)
 
 
 @commands.command()

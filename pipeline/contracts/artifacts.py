@@ -13,8 +13,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from pipeline.contracts.base import Model, describe, validate
+from pipeline.contracts.claims import Audited, Challenged, Claims, Framed, Parallel
 from pipeline.contracts.coverage import ReadingPlan, Tally
-from pipeline.contracts.dossier import Dossier
+from pipeline.contracts.dossier import Dossier, Page
 from pipeline.contracts.draft import Draft
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.files import read_text
@@ -24,7 +25,7 @@ from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Proposal, Theme
 from pipeline.contracts.provenance import Provenance, Receipt
 from pipeline.contracts.review import Review
-from pipeline.contracts.screening import Dispute, Fragment, Record, Unresolved
+from pipeline.contracts.screening import Dispute, Failure, Fragment, Record, Unresolved
 from pipeline.contracts.sources import Book, Locator
 from pipeline.contracts.yaml_text import dump_yaml, parse_typed_yaml, parse_yaml
 from pipeline.errors import KaojuError
@@ -48,6 +49,8 @@ class Artifact(Generic[T]):
     """Whether the store of versions keeps only its hash."""
     disposable: bool = False
     """Whether `doit clean` drops it, and a package leaves it out."""
+    has_failures: Callable[[T], bool] | None = None
+    """Tells whether it records a question that `--retry` would ask again."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class Chained(Generic[M]):
         return chain.from_iterable(self.streams)
 
 
-def _jsonl(name: str, shape: type[M], **traits: bool) -> Artifact[Iterable[M]]:
+def _jsonl(name: str, shape: type[M], **traits: Any) -> Artifact[Iterable[M]]:
     def encode(records: Iterable[M | None]) -> Iterator[bytes]:
         """None writes nothing, and lets streams of unequal length be written in step."""
         serializer = shape.__pydantic_serializer__
@@ -123,6 +126,18 @@ def _json(name: str, shape: type[T]) -> Artifact[T]:
             raise KaojuError(f"this is not valid JSON: {error}", _REBUILD, path) from None
 
     return _text(name, parse, render)
+
+
+def _failures(name: str, shape: type[M]) -> Artifact[Iterable[M]]:
+    return _jsonl(name, shape, has_failures=any)
+
+
+def _outcomes(name: str, shape: type[list[T]]) -> Artifact[list[T]]:
+    return replace(_json(name, shape), has_failures=_any_failed)
+
+
+def _any_failed(outcomes: Iterable[object]) -> bool:
+    return any(isinstance(outcome, Failure) for outcome in outcomes)
 
 
 def _markdown(name: str) -> Artifact[str]:
@@ -167,12 +182,12 @@ FRAGMENTS, LOCATORS, BOOKS = map(Joined, zip(KANRIPO_POOL, DOCUMENTS_POOL, stric
 PLAN = _json("_processed_data/reading_plan.json", ReadingPlan)
 LLM1_RAW = _jsonl("2_llm1_raw.jsonl", Record, bulky=True)
 LLM2_RAW = _jsonl("2_llm2_raw.jsonl", Record, bulky=True)
-UNSCREENED = _jsonl("_processed_data/unscreened.jsonl", Unresolved)
+UNSCREENED = _failures("_processed_data/unscreened.jsonl", Unresolved)
 TALLY = _json("_processed_data/tally.json", Tally)
 CONSENSUS = _yaml("2_consensus_data.yaml", list[Record])
 DISPUTED = _yaml("2_disputed_data.yaml", list[Dispute])
 VERIFIED = _yaml("2_llm3_verified.yaml", list[Record])
-UNSETTLED = _jsonl("_processed_data/unsettled.jsonl", Unresolved)
+UNSETTLED = _failures("_processed_data/unsettled.jsonl", Unresolved)
 UNRESOLVED = _yaml("2_unresolved.yaml", list[Unresolved])
 REVIEW = _json("_processed_data/review.json", Review)
 CORPUS_YAML = _yaml("2_final_corpus.yaml", list[Record], editable=True)
@@ -182,12 +197,26 @@ DOSSIER = replace(_json("_processed_data/dossier.json", Dossier), bulky=True)
 
 OUTLINE = _yaml("3_outline_matrix.yaml", Outline, editable=True)
 PLANNED = _json("_processed_data/planned.json", list[str])
+FRAMED = replace(
+    _json("_processed_data/framed.json", list[Framed]),
+    has_failures=lambda framed: _any_failed(claim.frame for claim in framed),
+)
+CHALLENGES = _outcomes("_processed_data/challenges.json", list[Challenged])
+COUNTER_EVIDENCE = _yaml("3_counter_evidence.yaml", list[Record])
+COUNTER_PAGES = _json("_processed_data/counter_pages.json", list[Page])
+QUOTABLE = replace(_json("_processed_data/quotable.json", Evidence), bulky=True)
+AUDITS = _outcomes("_processed_data/audits.json", list[Audited])
+PARALLELS = _json("_processed_data/parallels.json", list[Parallel])
+CLAIMS = replace(
+    _yaml("3_claims.yaml", Claims),
+    has_failures=lambda claims: any(claim.failures for claim in claims.claims),
+)
 DRAFT = _text("4_first_draft.md", Draft.parse, Draft.render, editable=True)
-UNPUNCTUATED = _jsonl("_processed_data/unpunctuated.jsonl", Unpunctuated)
+UNPUNCTUATED = _failures("_processed_data/unpunctuated.jsonl", Unpunctuated)
 
 POLISHED = _json("_processed_data/polished.json", Polished)
 ABSTRACTS = _yaml("5_abstracts.yaml", Abstracts, editable=True)
-PAPER: tuple[Artifact[Any], ...] = (POLISHED, ABSTRACTS, EVIDENCE, LIBRARY)
+PAPER: tuple[Artifact[Any], ...] = (POLISHED, ABSTRACTS, QUOTABLE, LIBRARY)
 """The finished text with all that it cites."""
 METHOD = _json("_processed_data/method.json", Method)
 MANUSCRIPT = Artifact[bytes](

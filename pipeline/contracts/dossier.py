@@ -1,8 +1,8 @@
 """All that was said of each passage that anyone found relevant or could not judge."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Literal
+from typing import Literal, Self
 
 from pipeline.contracts.base import Model
 from pipeline.contracts.coverage import Funnel
@@ -25,9 +25,17 @@ class Page(Model):
     locator: Locator
     before: Neighbour | None
     after: Neighbour | None
+    previous: str | None = None
+    """The id of the piece that it runs on from."""
 
-    def witness(self, book: Book) -> Witness:
-        return Witness(text=self.text, locator=self.locator, book=book, previous=None, records=[])
+    def witness(self, books: Mapping[str, Book]) -> Witness:
+        return Witness(
+            text=self.text,
+            locator=self.locator,
+            book=books[self.locator.book],
+            previous=self.previous,
+            records=[],
+        )
 
 
 class Case(Model):
@@ -42,6 +50,17 @@ class Case(Model):
     """Whether it is in the final corpus."""
     level: Level | None
     """Its level there, or else the first that a model gave."""
+
+    @classmethod
+    def unselected(cls, piece_id: str, theme: str) -> Self:
+        return cls(
+            piece_id=piece_id,
+            theme=theme,
+            outcome="unselected",
+            opinions={},
+            final=False,
+            level=None,
+        )
 
 
 class Dossier(Model):
@@ -73,5 +92,8 @@ def pages_among(
                 locator=current.locator,
                 before=neighbour(previous, current),
                 after=neighbour(following, current),
+                previous=previous.locator.piece_id
+                if previous and current.locator.continues
+                else None,
             )
         previous, current = current, following

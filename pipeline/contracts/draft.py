@@ -27,6 +27,7 @@ _NOT_FOR_PRINT = re.compile(r"(?<!\\)<!--(?s:.*?)-->|^- `(?:pb|doc):.*\n?", re.M
 _HEADING = re.compile(r"(#{1,6})(?:[ \u3000]+|(?=[^\x00-\x7f]))(.*)")
 _NOTE_WITH_WIDE_COLON = re.compile(r"^(\[\^[^\]\s]+\])： *", re.MULTILINE)
 _GENERATED = "<!-- Keep this: it tells your paragraphs from Kaoju's, which may be polished."
+_COUNTER_EVIDENCE = "counter-evidence:"
 
 
 def fingerprint(text: str) -> str:
@@ -151,20 +152,30 @@ class Draft:
     def render(self) -> str:
         return "\n\n".join(block.render() for block in self.blocks) + "\n"
 
-    def signed(self, except_for: Collection[Block]) -> Self:
+    def signed(self, except_for: Collection[Block], counter_evidence: Sequence[str] = ()) -> Self:
         """Append the fingerprints of the generated paragraphs, which travel with any edit."""
-        marks = (
+        marks = [
             fingerprint(block.markdown)
             for block in self.for_print().blocks
             if isinstance(block, Paragraph) and block not in except_for
-        )
+        ]
+        marks += [_COUNTER_EVIDENCE, *counter_evidence] if counter_evidence else []
         return type(self)([*self.blocks, Paragraph(f"{_GENERATED} {' '.join(marks)} -->")])
 
     def generated(self) -> set[Paragraph]:
         """The paragraphs that no person wrote or changed."""
-        marks = set(self.render().partition(_GENERATED)[2].partition("-->")[0].split())
+        marks = set(self._signature.split())
         paragraphs = (block for block in self.for_print().blocks if isinstance(block, Paragraph))
         return {paragraph for paragraph in paragraphs if fingerprint(paragraph.markdown) in marks}
+
+    def counter_evidence(self) -> list[str]:
+        """The pieces that were counter-evidence when it was generated, and that it still cites."""
+        signed = self._signature.partition(_COUNTER_EVIDENCE)[2].split()
+        return [piece_id for piece_id in self.for_print().piece_ids if piece_id in signed]
+
+    @property
+    def _signature(self) -> str:
+        return self.render().partition(_GENERATED)[2].partition("-->")[0]
 
     def for_print(self) -> Self:
         """Drop comments and the list of citations, but not what a person wrote below that."""
@@ -187,6 +198,11 @@ class Draft:
                 sections.append([])
             sections[-1].append(block)
         return sections
+
+    @property
+    def piece_ids(self) -> list[str]:
+        """Each piece that is cited, once."""
+        return list(dict.fromkeys(i for _, cited in self.citations() for i in cited.piece_ids))
 
     def citations(self) -> Iterator[tuple[Block, Cited]]:
         """Yield every citation in order, with the block that holds it."""

@@ -12,7 +12,7 @@ from pipeline.contracts.sources import Book, Locator
 
 
 class Witness(Model):
-    """One piece of the final corpus."""
+    """A piece that the paper may quote."""
 
     text: str
     locator: Locator
@@ -43,10 +43,16 @@ class Evidence(Model):
     witnesses: list[Witness]
     """In reading order."""
     review: Review = Review()
+    counter: list[Witness] = []
+    """Counter-evidence from outside the final corpus, which the paper may quote too."""
 
     @cached_property
     def by_id(self) -> dict[str, Witness]:
-        return {witness.piece_id: witness for witness in self.witnesses}
+        return {witness.piece_id: witness for witness in (*self.witnesses, *self.counter)}
+
+    @cached_property
+    def books(self) -> dict[str, Book]:
+        return {reading.book.id: reading.book for reading in self.readings}
 
     def why_missing(self, piece_id: str) -> str:
         rejected = any(i == piece_id for i, _ in self.review.rulings)

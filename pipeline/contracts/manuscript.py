@@ -68,3 +68,6 @@ class Method(Model):
     accepted: int = 0
     rejected: int = 0
     """By the person, in review."""
+    challenged: int = 0
+    """How many claims a skeptic searched counter-evidence for."""
+    self_review: bool = False

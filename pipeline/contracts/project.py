@@ -91,6 +91,7 @@ class ProjectFile(Typed):
     style: Annotated[Text, AfterValidator(style_name)] = OWN_STYLES[0]
     quotation: Annotated[Extent, BeforeValidator(_word)] = "whole"
     punctuate: Annotated[bool, BeforeValidator(_word)] = False
+    claims: Annotated[bool, BeforeValidator(_word)] = True
     journal: str | None = None
     length: Annotated[
         Annotated[int, Field(ge=2000, le=200_000)] | None, BeforeValidator(_characters)

@@ -70,6 +70,7 @@ class ModelSettings(Typed):
     base_url: WebAddress | None = None
     api_key_env: Annotated[Text, AfterValidator(_variable_name)] | None = None
     model: Text | None = None
+    family: Text | None = None
     relay: bool = False
 
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
@@ -131,7 +132,8 @@ class ModelSettings(Typed):
         """Fill in from `base`, unless this entry names a server of its own."""
         if self.provider or self.base_url:
             return self
-        return base.model_copy(update={name: getattr(self, name) for name in self.model_fields_set})
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        return base.model_copy(update={"family": None} | given if self.model else given)
 
 
 class SettingsFile(Typed):

@@ -22,6 +22,8 @@ class Person(Model):
     name: str
     dynasty: str = ""
     role: str = ""
+    lived_in: int | None = None
+    """Some year of their life."""
 
 
 class Book(Model):
@@ -48,6 +50,12 @@ def _names(typed: object) -> object:
 _Names = Annotated[list[Line], BeforeValidator(_names)]
 
 
+def _commentator(typed: str) -> Person:
+    """The dynasty may come first, in any brackets: 〔明〕張之象."""
+    dated = re.fullmatch(r"[〔（(【\[［](.+?)[〕）)】\]］] *(.+)", typed)
+    return Person(name=dated[2] if dated else typed, dynasty=dated[1] if dated else "", role="注")
+
+
 class BookDetails(Typed):
     """What a person says of a book. It overrides the catalogue and the file."""
 
@@ -65,9 +73,10 @@ class BookDetails(Typed):
         changes = self.model_dump(exclude={"author", "role", "commentator"}, exclude_none=True)
         named = book.authors if self.author is None else [Person(name=n) for n in self.author if n]
         personal = self.model_dump(include={"dynasty", "role"}, exclude_none=True)
+        personal |= {"lived_in": None} if self.dynasty is not None else {}
         changes["authors"] = [person.model_copy(update=personal) for person in named]
         if self.commentator is not None:
-            changes["commentators"] = [Person(name=n, role="注") for n in self.commentator if n]
+            changes["commentators"] = [_commentator(typed) for typed in self.commentator if typed]
         return book.model_copy(update=changes | {"title_is_fixed": self.title is not None})
 
 

@@ -69,6 +69,9 @@ class Door:
     ) -> list[ReplyT | Failure]:
         return await self._each(role, questions, may_fail=True)
 
+    def has_model(self, role: Role) -> bool:
+        return not self._cast[role].offline
+
     def fits(self, role: Role, question: Question[ReplyT]) -> bool:
         return self._cast[role].offline or self._servers.fits(role, question)
 

@@ -50,6 +50,9 @@ class Models(Protocol):
     ) -> list[ReplyT | Failure]:
         """As `ask_each`, but a refusal or a hopeless reply is an outcome, kept until a retry."""
 
+    def has_model(self, role: Role) -> bool:
+        """False where the role is played offline."""
+
     def fits(self, role: Role, question: Question[ReplyT]) -> bool:
         """Whether the role's model can read the question and still has room to answer."""
 

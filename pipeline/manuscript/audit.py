@@ -183,7 +183,7 @@ class _Referee:
 
     @cached_property
     def _corpus(self) -> str:
-        return _searchable(map(joined_text, runs(self.paper.evidence.witnesses)))
+        return _searchable(map(joined_text, runs(self.paper.evidence.by_id.values())))
 
     @cached_property
     def _bibliographic(self) -> set[str]:

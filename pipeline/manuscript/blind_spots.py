@@ -71,8 +71,7 @@ def blind_spots(document: PrintedDocument, paper: Paper) -> BlindSpots:
 
 def _on_one_book(paper: Paper) -> Iterator[tuple[str, str]]:
     for section in paper.body.sections():
-        piece_ids = (i for _, cited in Draft(section).citations() for i in cited.piece_ids)
-        books = {w.book.id: w.book.title for w in paper.evidence.select(piece_ids)}
+        books = {w.book.id: w.book.title for w in paper.evidence.select(Draft(section).piece_ids)}
         if isinstance(section[0], Heading) and len(books) == 1:
             yield unescape(section[0].markdown), "".join(books.values())
 

@@ -107,7 +107,8 @@ def refuse(faults: Iterable[tuple[str, str]], file: str) -> None:
     if lines := [f"{place}: {fault}" for place, fault in faults]:
         raise KaojuError(
             "\n".join(["some quotations or citations are at fault", *lines]),
-            "correct each of these. 2_final_corpus.yaml has the sources' characters; "
+            "correct each of these. 2_final_corpus.yaml has the sources' characters, and "
+            "'kaoju review' can add a piece to it; "
             "for words that are not a source's, use “ ” instead of 「」.",
             file,
         )

@@ -73,7 +73,7 @@ class Known:
         """`given` is text that a person wrote."""
         evidence = evidence or Evidence(themes=[], readings=[], witnesses=[])
         books = [reading.book for reading in evidence.readings]
-        locators = [witness.locator for witness in evidence.witnesses]
+        locators = [witness.locator for witness in evidence.by_id.values()]
         given = [*given, *(f"{theme.theme} {theme.description}" for theme in evidence.themes)]
         titles = [
             *(work.title for work in library.works),

@@ -22,6 +22,7 @@ _SCRIPTS = (
     "passages",
     "browser",
     "outline",
+    "claims",
     "graph",
 )
 _COMMON_HAN = "".join(map(chr, (*range(0x3400, 0xA000), *range(0xF900, 0xFB00))))

@@ -6,7 +6,9 @@ from urllib.parse import quote
 
 from pipeline.contracts.attachments import Attachment
 from pipeline.contracts.base import Model
+from pipeline.contracts.claims import Claims
 from pipeline.contracts.coverage import Funnel
+from pipeline.contracts.domain import Domain
 from pipeline.contracts.dossier import Case, Dossier, Neighbour, Page
 from pipeline.contracts.draft import Draft
 from pipeline.contracts.evidence import Evidence
@@ -71,6 +73,8 @@ class View(Model):
     pending: list[Decision] | None = None
     """On the review page, as they are now."""
     outline: Outline | None
+    claims: Claims | None = None
+    domain: Domain | None = None
     quoted: list[str] | None
     footnotes: list[Footnote] | None
     graph: list[Node]
@@ -87,7 +91,6 @@ def view_of(
     paper: Paper | None,
     manuscript: bytes | None,
 ) -> View:
-    cited = (i for _, c in draft.for_print().citations() for i in c.piece_ids) if draft else None
     books = sorted(dossier.books.values(), key=lambda book: era_rank(book.dynasty))
     return View(
         idea=idea,
@@ -106,7 +109,7 @@ def view_of(
         cases=dossier.cases,
         decisions=evidence.review.decisions,
         outline=outline,
-        quoted=None if cited is None else [i for i in dict.fromkeys(cited) if i in dossier.pages],
+        quoted=[i for i in draft.for_print().piece_ids if i in dossier.pages] if draft else None,
         footnotes=footnotes_of(PrintedDocument.read(manuscript), paper)
         if paper and manuscript
         else None,
@@ -120,7 +123,7 @@ def own_style(style: str | Attachment) -> str:
 
 
 def leaves_of(pages: Sequence[Page], books: Mapping[str, Book], style: str) -> list[Leaf]:
-    places = [Place([page.witness(books[page.locator.book])]) for page in pages]
+    places = [Place([page.witness(books)]) for page in pages]
     return [
         Leaf(
             id=page.locator.piece_id,

@@ -29,7 +29,7 @@ async def write_abstracts(
         headings=[unescape(b.markdown) for b in body.blocks if isinstance(b, Heading)],
         opening=written[0],
         closing=written[-1],
-        survey=survey(evidence, [i for _, cited in body.citations() for i in cited.piece_ids]),
+        survey=survey(evidence, body.piece_ids),
         journal=journal,
     )
     reply, known = await models.ask("editor", question), Known.of(library, evidence)

@@ -4,7 +4,9 @@ import logging
 
 from pipeline.contracts.artifacts import CHECKLIST, MANUSCRIPT
 from pipeline.contracts.attachments import Attachment
+from pipeline.contracts.claims import Claims
 from pipeline.contracts.coverage import ReadingPlan, Tally
+from pipeline.contracts.domain import Domain, DomainFile
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.library import Library
 from pipeline.contracts.manuscript import Abstracts, Method, Polished
@@ -16,6 +18,7 @@ from pipeline.manuscript.form import check_text, check_typography, length_of
 from pipeline.manuscript.paper import Paper
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.stages.coverage import funnels
+from pipeline.stages.trial.compliance import unmet_duties
 from pipeline.templating import Phrasebook
 from pipeline.text.markdown import escape
 
@@ -34,7 +37,9 @@ def write_checklist(
     tally: Tally,
     unresolved: list[Unresolved],
     verified: list[Record],
+    claims: Claims | None,
     *,
+    domain: DomainFile,
     style: str | Attachment,
     reference_docx: Attachment | None,
     punctuate: bool,
@@ -69,6 +74,7 @@ def write_checklist(
             review=evidence.review,
             md=escape,
         ),
+        claims=_trial(claims, paper, domain.read()) if claims else None,
         blind=blind_spots(document, paper),
         audit=audit,
         punctuate=punctuate,
@@ -85,3 +91,8 @@ def write_checklist(
         md=escape,
     )
     return text + "\n"
+
+
+def _trial(claims: Claims, paper: Paper, rules: Domain) -> str:
+    unmet = list(unmet_duties(claims, paper.body, rules))
+    return Phrasebook("claims")("claims", claims=claims, rules=rules, unmet=unmet, md=escape)

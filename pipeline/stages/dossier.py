@@ -56,7 +56,7 @@ def compile_dossier(
         pages_in_scope=plan.fragments,
         pages_read=plan.pages_read,
         funnels=funnels(plan, tally, unresolved, verified, evidence),
-        books={reading.book.id: reading.book for reading in evidence.readings},
+        books=evidence.books,
         pages=pages,
         cases=[
             case

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipeline.contracts.artifacts import OUTLINE
+from pipeline.contracts.claims import Claim, Claims
+from pipeline.contracts.domain import Domain, DomainFile
 from pipeline.contracts.draft import (
     CITATIONS_HEADING,
     Block,
@@ -27,6 +29,8 @@ from pipeline.llm.concurrency import both
 from pipeline.llm.protocols import Models
 from pipeline.llm.questions.base import Survey
 from pipeline.llm.questions.draft import (
+    Brief,
+    Commentaries,
     Commentary,
     WriteConclusion,
     WriteIntroduction,
@@ -39,6 +43,8 @@ from pipeline.stages.cards import card, portions, survey
 from pipeline.stages.outline import check_anchors
 from pipeline.stages.punctuating import punctuate_blocks
 from pipeline.stages.scholarship import with_works
+from pipeline.stages.trial.briefing import brief
+from pipeline.stages.trial.exhibits import shown
 from pipeline.templating import Phrasebook
 from pipeline.text.han import NUMERAL, numeral
 from pipeline.text.markdown import escape
@@ -63,7 +69,9 @@ async def write_draft(
     planned: list[str],
     evidence: Evidence,
     library: Library,
+    claims: Claims | None,
     *,
+    domain: DomainFile,
     quotation: Extent,
     punctuate: bool,
     length: int | None,
@@ -71,13 +79,16 @@ async def write_draft(
 ) -> tuple[Draft, list[Unpunctuated]]:
     check_anchors(outline, evidence)
     known, binder = Known.of(library, evidence), Binder(library, punctuate)
-    writer = _Writer(outline, evidence, known, binder, quotation, length, models)
+    tried = {n: claim for n, claim in enumerate(claims.claims if claims else ()) if claim.was_tried}
+    writer = _Writer(
+        outline, evidence, tried, domain.read(), known, binder, quotation, length, models
+    )
     frame = list(writer.frame())
     subsections, summaries = await writer.subsections()
     body = [
         b for slot, _ in frame for b in (subsections[slot] if isinstance(slot, int) else [slot])
     ]
-    counts = survey(evidence, [i for _, cited in Draft(body).citations() for i in cited.piece_ids])
+    counts = survey(evidence, Draft(body).piece_ids)
 
     async def finished_body() -> tuple[list[Block], list[Unpunctuated]]:
         return await punctuate_blocks(body, evidence, models) if punctuate else (body, [])
@@ -90,13 +101,17 @@ async def write_draft(
     typed = [
         b for b, text in frame if isinstance(b, Paragraph) and fingerprint(text) not in planned
     ]
-    return draft.signed(except_for=typed), unpunctuated
+    counter = [witness.piece_id for witness in evidence.counter]
+    return draft.signed(typed, [i for i in draft.piece_ids if i in counter]), unpunctuated
 
 
 @dataclass(frozen=True)
 class _Writer:
     outline: Outline
     evidence: Evidence
+    claims: Mapping[int, Claim]
+    """Those that were tried, by the number of their subsection."""
+    rules: Domain
     known: Known
     binder: Binder
     quotation: Extent
@@ -113,7 +128,9 @@ class _Writer:
                 yield _heading(2, s, section.section_title)
                 yield from self._outline_prose(section.section_transition, section.anchors)
                 for u, sub in enumerate(section.sub_sections, start=1):
-                    yield _heading(3, u, sub.sub_section_title)
+                    claim = self.claims.get(count)
+                    mark = self.rules.verdicts[claim.verdict].mark if claim else ""
+                    yield _heading(3, u, sub.sub_section_title + mark)
                     yield count, ""
                     count += 1
                 yield from self._outline_prose(section.counter_arguments_rebuttals, section.anchors)
@@ -127,8 +144,13 @@ class _Writer:
         for task, reply in zip(tasks, replies, strict=True):
             for run, commentary in zip(task.sources, reply.paragraphs, strict=True):
                 blocks[task.subsection] += self._argument(commentary, run, task.sources)
-                summaries[task.subsection] = commentary.summary
+            blocks[task.subsection] += self._ending(reply, task)
+            summaries[task.subsection] = reply.closing or reply.paragraphs[-1].summary
         return blocks, list(summaries.values())
+
+    @property
+    def briefs(self) -> list[Brief]:
+        return [brief(claim, self.rules) for claim in self.claims.values()]
 
     async def introduction(
         self, proposal: Proposal, library: Library, counts: Survey
@@ -137,6 +159,7 @@ class _Writer:
             proposal=proposal.body,
             outline=self.outline,
             survey=counts,
+            briefs=self.briefs,
             excerpts=self.quotation == "excerpt",
             length=self.length,
         )
@@ -148,7 +171,11 @@ class _Writer:
 
     async def conclusion(self, summaries: list[str], counts: Survey) -> list[Block]:
         question = WriteConclusion(
-            outline=self.outline, summaries=summaries, survey=counts, length=self.length
+            outline=self.outline,
+            summaries=summaries,
+            survey=counts,
+            briefs=self.briefs,
+            length=self.length,
         )
         reply = await self.models.ask("writer", question)
         return [
@@ -172,27 +199,48 @@ class _Writer:
                 OUTLINE.name,
             ) from None
 
-    def _argument(self, commentary: Commentary, run: Run, shown: list[Run]) -> list[Block]:
+    def _argument(self, commentary: Commentary, run: Run, others: list[Run]) -> list[Block]:
         """Topic sentence, the source, then analysis and summary."""
         place = cut(commentary.excerpt, run) if self.quotation == "excerpt" else Place(run)
-        sources = [place.pieces, run, *shown]
+        sources = [place.pieces, run, *others]
         return [
             self._prose(commentary.topic_sentence, sources),
             Quotation(place.text, place.piece_ids),
             self._prose(commentary.analysis + commentary.summary, sources),
         ]
 
+    def _ending(self, reply: Commentaries, task: _Task) -> Iterator[Paragraph]:
+        """A paragraph on each piece of counter-evidence, then the reservation."""
+        counter = [self.evidence.select(c.card.piece_ids) for c in task.question.counter]
+        for answer, run in zip(reply.answers, counter, strict=True):
+            yield self._prose(answer, [run, *task.sources, *counter])
+        if reply.closing and task.question.closes:
+            yield self._prose(reply.closing, [*task.sources, *counter])
+
     def _tasks(self) -> Iterator[_Task]:
         for number, path in enumerate(self.outline.walk()):
-            sources: list[Run] = [*runs(self.evidence.select(path[-1].evidence_anchors))]
+            yield from self._tasks_of(number, *path)
 
-            def fits(some: list[Run], path: tuple[Chapter, Section, SubSection] = path) -> bool:
-                return len(some) <= MOST_QUOTATIONS and self.models.fits(
-                    "writer", self._question(*path, some)
-                )
+    def _tasks_of(
+        self, number: int, chapter: Chapter, section: Section, sub: SubSection
+    ) -> Iterator[_Task]:
+        def question(some: list[Run], *, last: bool) -> WriteSubsection:
+            plain = self._question(chapter, section, sub, some)
+            if not (claim := self.claims.get(number)):
+                return plain
+            counter = [shown(source, self.evidence) for source in claim.counter_evidence]
+            closes = bool(counter or self.rules.verdicts[claim.verdict].words)
+            ending = {"counter": counter, "closes": closes} if last else {}
+            return plain.model_copy(update={"brief": brief(claim, self.rules), **ending})
 
-            for some in portions(sources, fits):
-                yield _Task(number, some, self._question(*path, some))
+        def fits(some: list[Run]) -> bool:
+            is_few = len(some) <= MOST_QUOTATIONS
+            return is_few and self.models.fits("writer", question(some, last=True))
+
+        sources: list[Run] = [*runs(self.evidence.select(sub.evidence_anchors))]
+        rounds = list(portions(sources, fits))
+        for some in rounds:
+            yield _Task(number, some, question(some, last=some is rounds[-1]))
 
     def _question(
         self, chapter: Chapter, section: Section, sub: SubSection, sources: list[Run]
@@ -224,7 +272,7 @@ def _heading(level: int, number: int, title: str) -> tuple[Heading, str]:
 
 def _citation_list(body: Draft, evidence: Evidence) -> list[Block]:
     lines = []
-    for witness in evidence.select(i for _, cited in body.citations() for i in cited.piece_ids):
+    for witness in evidence.select(body.piece_ids):
         place = Place([witness])
         entry = say(
             "draft_citation", card=card([witness]), position=place.position, edition=place.edition

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from pipeline.contracts.claims import Claims
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.manuscript import Method
 from pipeline.contracts.provenance import Receipt
 
 
-def describe_method(receipts: Iterable[Receipt], evidence: Evidence) -> Method:
+def describe_method(
+    receipts: Iterable[Receipt], evidence: Evidence, claims: Claims | None
+) -> Method:
     models: dict[str, str | None] = {}
     for recipe in (receipt.recipe for receipt in receipts):
         asked = {*recipe.verdicts, *(reply.role for reply in recipe.replies)}
@@ -17,6 +20,7 @@ def describe_method(receipts: Iterable[Receipt], evidence: Evidence) -> Method:
             if role in asked or not name:
                 models[role] = str(name) if name else None
     rulings = Counter(ruling.decision for ruling in evidence.review.rulings.values())
+    reviews = Counter(claim.review for claim in (claims.claims if claims else ()))
     return Method(
         models=models,
         books=len({reading.book.id for reading in evidence.readings if reading.fragments}),
@@ -25,4 +29,6 @@ def describe_method(receipts: Iterable[Receipt], evidence: Evidence) -> Method:
         found=len(evidence.witnesses),
         accepted=rulings["accept"],
         rejected=rulings["reject"],
+        challenged=reviews["independent"] + reviews["self-review"],
+        self_review="self-review" in reviews,
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from pipeline.contracts.artifacts import DRAFT
+from pipeline.contracts.domain import DomainFile
 from pipeline.contracts.draft import Block, Cited, Draft, Heading, Paragraph, Quotation
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.library import Library
@@ -27,6 +28,7 @@ async def polish(
     evidence: Evidence,
     library: Library,
     *,
+    domain: DomainFile,
     quotation: Extent,
     punctuate: bool,
     journal: str | None,
@@ -37,7 +39,8 @@ async def polish(
         raise KaojuError("the draft is empty", "put its text back.", DRAFT.name)
     Checker(evidence, library, quotation, punctuate).check(draft, DRAFT.name)
 
-    tasks = [task for section in draft.sections() for task in _tasks(section, generated, journal)]
+    hedges = domain.read().reservations
+    tasks = [task for part in draft.sections() for task in _tasks(part, generated, hedges, journal)]
     replies = await models.ask_each("editor", [question for _, question in tasks])
     # The editor is shown no key, so whatever looks like one is marked.
     known = replace(Known.of(library, evidence), keys=frozenset())
@@ -60,11 +63,11 @@ async def polish(
 
 
 def _tasks(
-    section: list[Block], generated: Collection[Paragraph], journal: str | None
+    section: list[Block], generated: Collection[Paragraph], hedges: list[str], journal: str | None
 ) -> Iterator[tuple[list[Paragraph], PolishSection]]:
     title = unescape(section[0].markdown) if isinstance(section[0], Heading) else ""
     editable = [
-        (block, Editable(text=_with_slots(block), before_quotation=isinstance(after, Quotation)))
+        (block, _editable(block, after, hedges))
         for block, after in zip_longest(section, section[1:])
         if isinstance(block, Paragraph) and block in generated and not SLOT.search(block.markdown)
     ]
@@ -73,10 +76,15 @@ def _tasks(
         yield [paragraph for paragraph, _ in some], question
 
 
-def _with_slots(paragraph: Paragraph) -> str:
-    return "".join(
+def _editable(paragraph: Paragraph, after: Block | None, hedges: list[str]) -> Editable:
+    text = "".join(
         unescape(part) if isinstance(part, str) else f"⟦{number // 2 + 1}⟧"
         for number, part in enumerate(paragraph.parts())
+    )
+    return Editable(
+        text=text,
+        before_quotation=isinstance(after, Quotation),
+        reservations=[word for word in hedges if word in text],
     )
 
 

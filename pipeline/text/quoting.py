@@ -36,6 +36,11 @@ def without_notes(text: str) -> str:
     return _NOTE.sub("", text)
 
 
+def notes_last(text: str) -> str:
+    """Move the notes to the end, so that the text can be searched across them."""
+    return without_notes(text) + "".join(_NOTE.findall(text))
+
+
 def blank_notes(text: str) -> str:
     """Put spaces in the place of the notes, so that offsets still hold."""
     return _NOTE.sub(lambda note: " " * len(note[0]), text)

@@ -5,11 +5,17 @@ import re
 from functools import lru_cache
 from html import unescape
 
+from pipeline.text.dynasties import years_of
 from pipeline.text.folding import fold
 from pipeline.text.han import HAN, numeral
 
 # A prompt is known by what it asks for, so that it can be edited without being lost.
 _KINDS = {
+    '"extracts"': "frame",
+    '"queries"': "queries",
+    '"counter_evidence"': "challenge",
+    '"later_hand"': "audit",
+    '"may_claim"': "bounds",
     '"passages"': "screen",
     '"is_relevant"': "arbitrate",
     '"target_themes"': "proposal",
@@ -193,7 +199,7 @@ def _outline(model, instructions, material):
 
 def _subsection(model, instructions, material):
     paragraphs = []
-    for n, text in enumerate(_tagged("原文", material), start=1):
+    for n, text in enumerate(_texts("史料", material), start=1):
         mark = _mark(model, instructions, material, n)
         words = re.search(f"[{HAN}]{{2,6}}", text)
         quoted = f"「{words[0]}」一语" if words else "此条"
@@ -206,7 +212,105 @@ def _subsection(model, instructions, material):
                 "summary": f"小结{mark}。",
             }
         )
-    return {"paragraphs": paragraphs}
+    answers = [f"另有「{_words(span)}」一条，与此不合。" for span in _tagged("摘句", material)]
+    hedge = re.search("至少用到以下一个词：(.+?)[、。]", instructions)
+    closing = f"此说{hedge[1] if hedge else '可立'}{_mark(model, material)}。"
+    ending = {"answers": answers, "closing": closing}
+    asked = {name: value for name, value in ending.items() if f'"{name}"' in instructions}
+    return {"paragraphs": paragraphs, **asked}
+
+
+def _texts(tag, material):
+    """The source's words in each such tag."""
+    bodies = re.findall(f"<{tag}(?: [^>]*)?>(.*?)</{tag}>", material, re.DOTALL)
+    return [text for body in bodies for text in _tagged("原文", body)]
+
+
+def _words(span):
+    return re.sub("[「」]", "", span)
+
+
+def _span(text):
+    """From the longest stretch of text, or of a note where there is too little text."""
+    stretches = re.split("[（）]", text)
+    for some in (stretches[::2], stretches):
+        if len(re.findall(f"[{HAN}]", longest := max(some, key=len)[:30])) >= 4:
+            return longest
+    return ""
+
+
+def _frame(model, instructions, material):
+    (argument,) = _tagged("论点", material)
+    named = re.search("[周秦汉唐宋元明清]", fold("".join(re.findall("(.)[代朝]", argument))))
+    period = named[0] if named else "".join(re.findall("<出处>〔(.*?)〕", material)[:1])
+    first, last = years_of(period) or (-1600, 1912)
+    extracts = [
+        {
+            "n": n,
+            "stance": "supports" if _span(text) else "neutral",
+            "directness": "direct" if _roll(argument, text) < 800 else "indirect",
+            "span": _span(text),
+            "reason": f"与论点有关{_mark(model, argument, text)}。",
+        }
+        for n, text in enumerate(_texts("史料", material), start=1)
+    ]
+    return {
+        "claim": _words(argument),
+        "kind": re.findall(r"^ +- (\w+)：", instructions, re.MULTILINE)[0],
+        "period": period or "未限定",
+        "first_year": first,
+        "last_year": last,
+        "region": "未限定",
+        "group": "未限定",
+        "extracts": extracts,
+    }
+
+
+def _queries(model, instructions, material):
+    words = [re.findall(f"[{HAN}]{{2}}", span) for span in _tagged("作者所据", material)]
+    return {"queries": [["不", "非"], *[some[:2] for some in words if some][:1]]}
+
+
+def _challenge(model, instructions, material):
+    """It finds counter-evidence for about half of the claims."""
+    names = re.findall(r'"(\w+)": {"outcome"', instructions)
+    checks = {name: {"outcome": "passed", "note": "未见问题。"} for name in names}
+    roll = _roll(model, _tagged("摘句", material))
+    counter = [
+        {
+            "n": n,
+            "check": names[0],
+            "directness": "direct" if roll < 100 else "indirect",
+            "span": _span(text),
+            "reason": f"与论点不合{_mark(model, text)}。",
+        }
+        for n, text in enumerate(_texts("检得", material), start=1)
+        if _span(text) and roll < 500
+    ][-1:]
+    if counter:
+        checks[names[0]] = {"outcome": "failed", "note": "有相反的记载。"}
+    return {"counter_evidence": counter, "checks": checks}
+
+
+def _audit(model, instructions, material):
+    """It objects to nothing, so whatever counts against a source comes from code."""
+    opinion = {
+        "later_hand": False,
+        "distance": "contemporary",
+        "mode": re.search(r"^ +- (\w+)：", instructions, re.MULTILINE)[1],
+        "genre": re.search(r"以下之一：(\w+)", instructions)[1],
+    }
+    return {
+        "sources": [
+            {"n": n, **opinion, "remark": f"未见可疑{_mark(model, text)}。"}
+            for n, text in enumerate(_texts("史料", material), start=1)
+        ]
+    }
+
+
+def _bounds(model, instructions, material):
+    names = ("may_claim", "may_not_claim", "applies_to", "would_change")
+    return {name: f"界限{_mark(model, material, name)}。" for name in names}
 
 
 def _conclusion(model, instructions, material):
@@ -238,6 +342,11 @@ def _wording(model, instructions, material):
 
 
 _REPLIES = {
+    "frame": _frame,
+    "queries": _queries,
+    "challenge": _challenge,
+    "audit": _audit,
+    "bounds": _bounds,
     "wording": _wording,
     "screen": _screen,
     "arbitrate": _arbitrate,

@@ -13,10 +13,10 @@ from pipeline.build.running import jobs_of
 from pipeline.build.step import Job
 from pipeline.contracts.artifacts import (
     ABSTRACTS,
-    EVIDENCE,
     LIBRARY,
     PLAN,
     POLISHED,
+    QUOTABLE,
     THEMES,
     Artifact,
     T,
@@ -82,7 +82,7 @@ class Built:
         return Paper.of(
             self.read(POLISHED),
             self.read(ABSTRACTS),
-            evidence or self.read(EVIDENCE),
+            evidence or self.read(QUOTABLE),
             self.read(LIBRARY),
         )
 

@@ -8,6 +8,7 @@ from typing import Any
 from pipeline.build import ledger
 from pipeline.build.audit.built import SCREENERS, Built
 from pipeline.contracts import artifacts as files
+from pipeline.contracts.claims import Ruling, Source
 from pipeline.contracts.review import Decision
 from pipeline.contracts.screening import Verdict
 from pipeline.contracts.sources import Locator, Piece
@@ -42,6 +43,13 @@ class Exchange:
 
 
 @dataclass(frozen=True)
+class OnTrial:
+    number: str
+    verdict: Ruling
+    source: Source
+
+
+@dataclass(frozen=True)
 class Trace:
     piece_id: str
     file: str
@@ -50,6 +58,7 @@ class Trace:
     locator: Locator
     themes: list[ThemeTrace]
     outline: list[str]
+    claims: list[OnTrial]
     draft_lines: list[int]
     footnotes: dict[int, str]
     """By their number, counted through the whole docx."""
@@ -72,6 +81,7 @@ def trace_piece(name: str, typed: str) -> Trace:
         locator=locator,
         themes=_screening(built, piece_id),
         outline=_in_outline(built, piece_id),
+        claims=_in_claims(built, piece_id),
         draft_lines=_in_draft(built, piece_id),
         footnotes=_in_docx(built, piece_id),
         exchanges=exchanges,
@@ -131,6 +141,16 @@ def _in_outline(built: Built, piece_id: str) -> list[str]:
             built.read(files.OUTLINE).walk() if built.has(files.OUTLINE) else ()
         )
         if piece_id in sub.evidence_anchors
+    ]
+
+
+def _in_claims(built: Built, piece_id: str) -> list[OnTrial]:
+    claims = built.read(files.CLAIMS).claims if built.has(files.CLAIMS) else []
+    return [
+        OnTrial(claim.number, claim.verdict, source)
+        for claim in claims
+        for source in claim.sources
+        if piece_id in source.piece_ids
     ]
 
 

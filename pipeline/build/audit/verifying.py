@@ -70,9 +70,10 @@ def _inputs(built: Built) -> Iterator[Check]:
     for job in built.jobs.values():
         if not (origin := built.origins.get(job.step.targets[0].name)):
             continue
+        paths = job.inputs | job.optional_files
         for name, recorded in origin.inputs.items():
             if name not in built.origins:
-                yield _against((job.inputs | job.optional_files).get(name), name, recorded)
+                yield _against(paths.get(name), name, recorded)
             elif built.origins[name].sha256 != recorded:
                 yield 0, f"{job.step.targets[0].name} was made from another version of {name}"
         for name in sorted(job.inputs.keys() - origin.inputs.keys()):
@@ -112,7 +113,7 @@ def _verdicts(built: Built, cache: ReplyCache) -> Iterator[Check]:
 
 
 def _quotations(built: Built) -> Iterator[Check]:
-    evidence = built.read(files.EVIDENCE)
+    evidence = built.read(files.QUOTABLE)
     fresh = {
         p.fragment.piece_id: p
         for p in built.sources.pieces()
@@ -122,7 +123,7 @@ def _quotations(built: Built) -> Iterator[Check]:
         witness.model_copy(update={"text": piece.fragment.original_text, "locator": piece.locator})
         if (piece := fresh.get(witness.piece_id))
         else witness.model_copy(update={"text": ""})
-        for witness in evidence.witnesses
+        for witness in evidence.by_id.values()
     ]
     paper = built.paper(Evidence(themes=[], readings=[], witnesses=witnesses))
     if not paper.is_current:

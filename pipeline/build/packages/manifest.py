@@ -1,12 +1,12 @@
 """What a package says of itself."""
 
-from typing import Literal
+from typing import Literal, Self
 from urllib.parse import quote
 
 from pydantic import JsonValue
 
 from pipeline.contracts.base import Model
-from pipeline.contracts.settings import Role
+from pipeline.contracts.settings import ModelSettings, Role
 
 MANIFEST = "kaoju-package.json"
 CRATE = "ro-crate-metadata.json"
@@ -18,6 +18,11 @@ class Player(Model):
 
     identity: dict[str, JsonValue]
     context: int
+    family: str | None = None
+
+    @classmethod
+    def of(cls, model: ModelSettings) -> Self:
+        return cls(identity=model.identity, context=model.context, family=model.family)
 
 
 class Manifest(Model):

@@ -17,7 +17,6 @@ from pipeline.build.audit.status import status_of
 from pipeline.build.guard import EDITS, WRITTEN
 from pipeline.build.packages.manifest import CRATE, MANIFEST, REPLIES, Manifest, Player, crate
 from pipeline.build.packages.paths import is_corpus_folder, is_plain
-from pipeline.build.project import PAPER_ROLES
 from pipeline.contracts import artifacts as files
 from pipeline.contracts.files import replacing, sha256_of, zip_entry
 from pipeline.contracts.project import DEFAULT_CORPUS
@@ -44,10 +43,9 @@ def pack(name: str, archive: Path, published: str) -> Manifest:
             raise KaojuError(
                 "this name cannot be unpacked on every system", "rename it.", Path(odd)
             )
-        cast = {role: project.cast[role] for role in PAPER_ROLES}
         manifest = Manifest(
             project=project.name,
-            cast={role: Player(identity=m.identity, context=m.context) for role, m in cast.items()},
+            cast={role: Player.of(model) for role, model in project.cast.items()},
             files={entry: _digest(content) for entry, content in entries.items()},
         )
         description = crate(manifest, project.settings.idea, published)
@@ -100,8 +98,15 @@ def _inputs(built: Built) -> Entries:
     edits = [
         job.guard.edit_of(t) for job in built.jobs.values() for t in job.step.targets if t.editable
     ]
-    own = [*project.sources.files.values(), *edits, project.edits / EDITS, project.review.path]
+    own = [
+        *project.sources.files.values(),
+        *edits,
+        project.edits / EDITS,
+        project.review.path,
+        project.approval,
+    ]
     entries |= {file.as_posix(): file for file in own if file.is_file()}
+    entries[f"{workspace.DOMAINS.as_posix()}/{project.domain.path.name}"] = project.domain.path
     prompts = (file for job in built.jobs.values() for file in job.prompts)
     return entries | {f"{workspace.PROMPTS}/{file.name}": file for file in prompts}
 

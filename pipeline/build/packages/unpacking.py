@@ -154,4 +154,4 @@ def _entries(path: Path) -> Iterator[tuple[str, object]]:
 def _settings(player: Player) -> dict[str, object]:
     """Such a model can be asked nothing, in this build or a later one, until the user says so."""
     fields = ModelSettings.recorded(player.identity).model_dump(exclude_unset=True)
-    return {**fields, "context": player.context}
+    return fields | player.model_dump(exclude={"identity"}, exclude_none=True)

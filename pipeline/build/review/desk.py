@@ -44,9 +44,7 @@ class Desk:
             raise KaojuError(
                 "there is no evidence to review yet", remedy, project.path(files.CORPUS_YAML)
             )
-        view = gather_view(
-            *arguments_of(job).values, idea=project.settings.idea, style=project.settings.style
-        )
+        view = gather_view(*arguments_of(job).values, **job.settings)
         fragments = (piece.fragment for piece in _pieces(built))
         decisions = read_review(fragments, view.themes, review=project.review).decisions
         missing = {d.piece_id for d in decisions} - {leaf.id for leaf in view.leaves}
@@ -54,18 +52,7 @@ class Desk:
             _pieces(built) if missing else (), lambda p, _: p.locator.piece_id in missing
         )
         pairs = {(case.piece_id, case.theme) for case in view.cases}
-        added = [
-            Case(
-                piece_id=d.piece_id,
-                theme=d.theme,
-                outcome="unselected",
-                opinions={},
-                final=False,
-                level=None,
-            )
-            for d in decisions
-            if d.pair not in pairs
-        ]
+        added = [Case.unselected(*d.pair) for d in decisions if d.pair not in pairs]
         leaves = [*view.leaves, *_leaves(built, list(pages))]
         self._offered.update(leaf.id for leaf in leaves)
         return view.model_copy(

@@ -49,7 +49,11 @@ def write_subsection(question: WriteSubsection) -> Commentaries:
                 ),
             )
         )
-    return Commentaries(paragraphs=commentaries)
+    return Commentaries(
+        paragraphs=commentaries,
+        answers=[say("answer", counter=counter) for counter in question.counter],
+        closing=say("closing", brief=question.brief) if question.closes else "",
+    )
 
 
 def _excerpt(text: str, themes: list[Theme]) -> str:

@@ -1,6 +1,6 @@
 """The questions of stage 4."""
 
-from pipeline.contracts.base import Some, Text
+from pipeline.contracts.base import Line, Model, Some, Text
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Theme
 from pipeline.llm.questions.base import (
@@ -12,10 +12,11 @@ from pipeline.llm.questions.base import (
     Survey,
     check_quotations,
 )
+from pipeline.llm.questions.claims import Shown
 from pipeline.llm.questions.library import Listing
 from pipeline.text.folding import fold
 from pipeline.text.punctuation import MARKS, with_marks_of
-from pipeline.text.quoting import difference, locate, only_words
+from pipeline.text.quoting import difference, inline_quotations, locate, only_words
 
 
 class Commentary(Reply):
@@ -30,6 +31,24 @@ class Commentary(Reply):
 
 class Commentaries(Reply):
     paragraphs: list[Commentary]
+    answers: list[Text] = []
+    """A paragraph on each piece of counter-evidence."""
+    closing: Line = ""
+
+
+class Brief(Model):
+    """What the trial of a subsection's claim lets the writer say."""
+
+    title: str
+    verdict: str
+    duty: str
+    words: list[str]
+    """If there are any, the subsection must close with a paragraph that holds one."""
+    may_claim: str
+    may_not_claim: str
+    applies_to: str
+    sources: list[str]
+    doubts: list[str]
 
 
 class WriteSubsection(Question[Commentaries]):
@@ -50,8 +69,30 @@ class WriteSubsection(Question[Commentaries]):
     cards: list[Card]
     excerpts: bool = False
     punctuate: bool = False
+    brief: Brief | None = None
+    counter: list[Shown] = []
+    closes: bool = False
+    """Whether a closing paragraph is wanted."""
 
     def check(self, reply: Commentaries) -> None:
+        self._check_paragraphs(reply)
+        self._check_answers(reply)
+
+    def _check_answers(self, reply: Commentaries) -> None:
+        cards = [*(shown.card for shown in self.counter), *self.cards]
+        check_quotations([*reply.answers, reply.closing], cards)
+        if len(reply.answers) != len(self.counter):
+            raise InvalidReplyError(f"give exactly {len(self.counter)} answers")
+        for number, (answer, shown) in enumerate(zip(reply.answers, self.counter, strict=True), 1):
+            if not _quotes(answer, shown):
+                raise InvalidReplyError(f"answer {number} must quote, in 「」: {shown.span}")
+        words = self.brief.words if self.brief and self.closes else []
+        if words and not any(word in reply.closing for word in words):
+            raise InvalidReplyError(
+                f"closing must state the verdict with one of {'、'.join(words)}"
+            )
+
+    def _check_paragraphs(self, reply: Commentaries) -> None:
         if [p.n for p in reply.paragraphs] != list(range(1, len(self.cards) + 1)):
             raise InvalidReplyError(f"give paragraphs 1 to {len(self.cards)}, each once, in order")
         for p, card in zip(reply.paragraphs, self.cards, strict=True):
@@ -61,6 +102,17 @@ class WriteSubsection(Question[Commentaries]):
                     f"excerpt {p.n} must be an unbroken stretch of source {p.n}, and take in the whole "
                     f"of any note that it enters or leaves\n{_departure(p.excerpt, card.text, whole=False)}"
                 )
+
+
+def _quotes(prose: str, shown: Shown) -> bool:
+    """Whether words in 「」 take in half of the span."""
+
+    def offsets(words: str) -> set[int]:
+        span = locate(words, shown.card.text)
+        return set(range(span.start, span.stop)) if span else set()
+
+    wanted, quoted = offsets(shown.span), map(offsets, inline_quotations(prose)[1::2])
+    return 2 * len(wanted & set().union(*quoted)) >= len(wanted)
 
 
 class Punctuated(Reply):
@@ -100,6 +152,7 @@ class WriteIntroduction(Question[Prose]):
     proposal: str
     outline: Outline
     survey: Survey
+    briefs: list[Brief] = []
     excerpts: bool = False
     works: list[Listing] = []
     length: int | None = None
@@ -120,6 +173,7 @@ class WriteConclusion(Question[Conclusion]):
     summaries: list[str]
     """The last words of each subsection, in order."""
     survey: Survey
+    briefs: list[Brief] = []
     length: int | None = None
 
     def check(self, reply: Conclusion) -> None:

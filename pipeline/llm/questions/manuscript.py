@@ -23,6 +23,8 @@ _TELLING, _ALIKE = 4, 0.75
 class Editable(Model):
     text: str
     before_quotation: bool
+    reservations: list[str] = []
+    """Its words that hold back from a claim. One must stay."""
 
 
 class Polish(Reply):
@@ -54,6 +56,9 @@ class PolishSection(Question[Polish]):
                 )
             if new.count(UNCONFIRMED) < old.text.count(UNCONFIRMED):
                 raise InvalidReplyError(f"paragraph {number} must keep each {UNCONFIRMED}")
+            if old.reservations and not any(word in new for word in old.reservations):
+                kept = "、".join(old.reservations)
+                raise InvalidReplyError(f"paragraph {number} must keep its reservation: {kept}")
         check_quotations(reply.paragraphs, cards=[])
 
 

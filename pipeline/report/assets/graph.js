@@ -11,7 +11,7 @@ function graph() {
 }
 
 function stepName(step) {
-  const name = step.stage.split(".")[1];
+  const name = step.stage.split(".").at(-1);
   return (!english && STEPS[name]) || name.replaceAll("_", " ");
 }
 

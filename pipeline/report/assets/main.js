@@ -1,6 +1,6 @@
-// The frame of the page. The address names the view: #evidence/PIECE_ID, #outline/FOOTNOTE.
+// The frame of the page. The address names the view: #evidence/PIECE_ID, #outline/FOOTNOTE, #claims/NUMBER.
 
-const VIEWS = { overview, evidence, outline, graph };
+const VIEWS = { overview, evidence, outline, claims, graph };
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let scheme = remembered("scheme");
 let printing = false;
@@ -29,7 +29,7 @@ function draw() {
     views.map((view) => h(`main.${view}`, printing && h("h2.part", say(view)), VIEWS[view]())),
     desk?.banner);
   if (printing) showMore(browser.found.length);
-  return current === "outline" && detail && document.getElementById(`footnote-${detail}`);
+  return detail && document.getElementById(`${current}-${detail}`);
 }
 
 function masthead(isDark) {
@@ -52,10 +52,10 @@ function masthead(isDark) {
 }
 
 function visit() {
-  const footnote = draw();
-  if (!footnote) return scrollTo(0, 0);
-  footnote.classList.add("sought");
-  footnote.scrollIntoView({ block: "center" });
+  const sought = draw();
+  if (!sought) return scrollTo(0, 0);
+  sought.classList.add("sought");
+  sought.scrollIntoView({ block: sought.matches(".claim") ? "start" : "center" });
 }
 
 addEventListener("hashchange", visit);

@@ -4,6 +4,8 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const leaves = new Map(data.leaves.map((leaf) => [leaf.id, leaf]));
 const books = new Map(data.books.map((book) => [book.id, book]));
 const quoted = new Set(data.quoted);
+const counterEvidence = new Set((data.claims?.claims ?? [])
+  .flatMap((claim) => claim.sources).filter((source) => source.origin === "skeptic").flatMap((source) => source.piece_ids));
 const players = Object.assign({}, ...data.graph.map((step) => step.models));
 const footnotesOn = groupBy(
   (data.footnotes ?? []).flatMap((note) => note.piece_ids.map((id) => [id, note.number])),

@@ -33,7 +33,7 @@ function footnotes() {
     h("p.aside", say("footnotesNote")),
     h("div.footnotes", { lang: "zh-CN" }, data.footnotes.map((note, index) => [
       note.heading !== data.footnotes[index - 1]?.heading && note.heading && h("h5", note.heading),
-      h("div.footnote", { id: `footnote-${note.number}` },
+      h("div.footnote", { id: `outline-${note.number}` },
         h("span.count", note.number),
         h("div", h("p.words", `…${note.words}`), h("p.muted", note.text), h("p.links", note.piece_ids.map(passageLink)))),
     ])),

@@ -35,6 +35,7 @@ function refresh(element) {
     h(`span.chip.${passage.outcome}`, say(passage.outcome)),
     ruling && h(`span.chip.${ruling}`, say(ruling)),
     !ruling && !isKept(passage) && ["consensus", "arbitrated"].includes(passage.outcome) && h("span.chip", say("outside")),
+    counterEvidence.has(passage.piece_id) && h("span.chip.contradicts", say("counter")),
     quoted.has(passage.piece_id) && h("span.chip.quoted", say("quoted")));
   fill(element.querySelector(".opinions"),
     Object.entries(passage.opinions).map(([role, said]) =>

@@ -59,6 +59,7 @@ def _book(book_id: str, heading: str, body: str) -> Book:
             name=name.strip(),
             dynasty=_property("DYNASTY", drawer) or (dynasty if name.strip() == author else ""),
             role=_property("FUNCTION", drawer),
+            lived_in=_last_year(_property("DATES", drawer)),
         )
         for name, drawer in _PERSON.findall(section[1] if section else "")
     ]
@@ -75,6 +76,14 @@ def _book(book_id: str, heading: str, body: str) -> Book:
     return Book(
         id=book_id, title=title, dynasty=dynasty, authors=authors, commentators=commentators
     )
+
+
+def _last_year(dates: str) -> int | None:
+    """Read "398 - 445", "fl. -73" and "12th cent"."""
+    if century := re.search(r"(\d+)\w\w cent", dates):
+        return None if re.search("[-B前]", dates) else int(century[1]) * 100 - 50
+    years = re.findall(r"(?<!\d)-?\d+", dates)
+    return int(years[-1]) if years else None
 
 
 def _property(name: str, drawer: str) -> str:

@@ -1,0 +1,1 @@
+"""Between outline and draft, each subsection's argument is put on trial."""
