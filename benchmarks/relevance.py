@@ -2,6 +2,7 @@
 
 FOLDER holds `themes-dev.yaml` (target_themes) and `dev.jsonl` (text, themes). The models are those
 that `kaoju.yaml` and the environment set, or else the offline provider. Replies are kept in `cache/`.
+For a model behind the relay, answer the file that this writes, `kaoju relay import` it, and run again.
 """
 
 import argparse
@@ -14,11 +15,13 @@ import yaml
 
 from pipeline.build import workspace
 from pipeline.build.progress import ProgressBars
+from pipeline.build.relaying import write_requests
 from pipeline.build.settings import read_cast, read_environment, workspace_settings
 from pipeline.contracts.project import Prefilter
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.screening import Fragment
 from pipeline.llm.door import Door
+from pipeline.llm.failures import PendingError
 from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Prompts
 from pipeline.stages.arbitration import arbitrate
@@ -26,14 +29,13 @@ from pipeline.stages.planning import plan_reading
 from pipeline.stages.screening import screen
 from pipeline.stages.shunting import shunt
 
+REQUESTS = Path("requests.md")
 
-async def run(fragments, themes, limit, cast):
+
+async def run(fragments, themes, limit, cast, policy):
     """Return the pairs that each judge accepts, those judged at all, and those that the prefilter keeps."""
     with ProgressBars("(benchmark)", []) as bars:
-        prompts, policy = (
-            Prompts(workspace.prompt_files()),
-            Policy(budget=workspace_settings().budget),
-        )
+        prompts = Prompts(workspace.prompt_files())
         async with Door(
             cast, read_environment(), prompts, workspace.REPLIES, bars, policy
         ) as models:
@@ -65,7 +67,12 @@ def main(folder, limit):
         for n, row in enumerate(rows)
     ]
     cast = read_cast(read_environment())
-    accepted, judged, kept = asyncio.run(run(fragments, [Theme(**t) for t in listed], limit, cast))
+    themes, policy = [Theme(**t) for t in listed], Policy(budget=workspace_settings().budget)
+    try:
+        accepted, judged, kept = asyncio.run(run(fragments, themes, limit, cast, policy))
+    except PendingError:
+        count = write_requests(policy.waiting, REQUESTS, chat=True, role=None)
+        sys.exit(f"{count} requests wait in {REQUESTS}")
     labelled = {(str(n), theme) for n, row in enumerate(rows) for theme in row["themes"]} & judged
     print(f"{len(judged):,} pairs judged, {len(labelled)} of them labelled relevant")
     for name, found in accepted.items():

@@ -36,7 +36,10 @@ def export(name: str, path: Path, chat: bool, role: str | None, retry: bool) -> 
     """Build as far as the cache goes, and write the requests that it stops at."""
     if chat and path.is_file():
         import_answers(path)  # it is about to be replaced, and may hold pasted replies
-    requests = _waiting(name, Policy(relay_all=True, retry=retry))
+    return write_requests(_waiting(name, Policy(relay_all=True, retry=retry)), path, chat, role)
+
+
+def write_requests(requests: Iterable[str], path: Path, chat: bool, role: str | None) -> int:
     write = formats.chat_section if chat else formats.batch_line
     count = 0
     with closing(ReplyCache(workspace.REPLIES)) as cache, replacing(path) as file:

@@ -72,11 +72,13 @@ class Servers:
         return estimate_tokens(self._prompts.messages(question)) <= prompt_budget(self.cast[role])
 
     def may_ask(self, role: Role) -> bool:
-        return not (self.policy.frozen or self.cast[role].provider == RECORDED)
+        """A recorded model has no server, but its questions can be exported."""
+        is_reachable = self.cast[role].provider != RECORDED or self.policy.relay_all
+        return is_reachable and not self.policy.frozen
 
     def not_stored(self, role: Role, what: str) -> KaojuError:
         if self.cast[role].provider == RECORDED:
-            remedy = f"undo the change, or give {role} a provider in kaoju.yaml."
+            remedy = f"undo the change, give {role} a provider in kaoju.yaml, or use 'kaoju relay export'."
         else:
             remedy = "undo the change, or build without --frozen to ask the model."
         return KaojuError(f"the cache lacks, from {self.cast[role].model} ({role}), {what}", remedy)
