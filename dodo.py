@@ -346,7 +346,7 @@ def task_checklist() -> Tasks:
             files.CLAIMS,
         ],
         settings=["domain", "style", "reference_docx", "punctuate", "journal", "length"],
-        targets=[files.CHECKLIST],
+        targets=[files.CHECKLIST, files.ATTENTION],
     )
 
 

@@ -4,6 +4,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from pipeline.text.markdown import escape
+
 
 @cache
 def _environment() -> Environment:
@@ -13,7 +15,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["ord"] = ord
+    environment.globals.update(ord=ord, md=escape)
     return environment
 
 

@@ -1,6 +1,5 @@
 """Finding, fetching, choosing and searching books."""
 
-import io
 import json
 import os
 import select
@@ -8,60 +7,27 @@ import subprocess
 import sys
 import threading
 import time
-import zipfile
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from pipeline.sources.kanripo import fetching
+from tests.mirror import COMMIT, Mirror
 
 BOOKS = Path("data/kanripo_repos")
-COMMIT = "0123456789abcdef0123456789abcdef01234567"
 CLASS = "".join(f"*** KR2m004{n} 荒政書{n}-宋-董煟\n" for n in range(4))
-
-
-class Mirror(ThreadingHTTPServer):
-    """Serves archives as GitHub does."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), MirrorHandler)
-        self.url = f"http://127.0.0.1:{self.server_port}/kanripo"
-        self.asked, self.cut_off = [], set()
-        self.before_serving = lambda name: None
-        self.repositories = {
-            "KR-Catalog": {"KR/KR2m.txt": CLASS, "other/big.txt": "x"},
-            "KR-Gaiji": {"charlist.org.txt": "", "images/KR0001.png": "x"},
-            **{f"KR2m004{n}": {f"KR2m004{n}_001.txt": "#+TITLE: 荒政書\n祈雨"} for n in range(3)},
-        }
-
-
-class MirrorHandler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        name = self.path.removeprefix("/kanripo/").removesuffix("/archive/refs/heads/master.zip")
-        self.server.asked.append(name)
-        if name not in self.server.repositories:
-            return self.send_error(404)
-        self.server.before_serving(name)
-        with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
-            archive.comment = COMMIT.encode()
-            for path, text in self.server.repositories[name].items():
-                archive.writestr(f"{name}-master/{path}", text)
-        self.send_response(200)
-        self.send_header("Content-Length", str(saved.tell()))
-        self.end_headers()
-        return self.wfile.write(saved.getvalue()[: 40 if name in self.server.cut_off else None])
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def mirror(workspace, monkeypatch):
     monkeypatch.setattr(fetching, "FIRST_PAUSE", 0.001)
     monkeypatch.setenv("PATH", "")  # no git
-    with Mirror() as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    repositories = {
+        "KR-Catalog": {"KR/KR2m.txt": CLASS, "other/big.txt": "x"},
+        "KR-Gaiji": {"charlist.org.txt": "", "images/KR0001.png": "x"},
+        **{f"KR2m004{n}": {f"KR2m004{n}_001.txt": "#+TITLE: 荒政書\n祈雨"} for n in range(3)},
+    }
+    with Mirror(repositories).start() as server:
         workspace.save("kaoju.yaml", {"mirror": server.url})
         yield server
         server.shutdown()

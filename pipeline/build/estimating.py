@@ -99,9 +99,9 @@ def estimate_project(name: str) -> Estimate:
         *screening,
         _item("arbitrate", "llm3", cast, disputes, 1000 * disputes, 60 * disputes, counted=False),
         *(typical(task) for task in _FROM_THE_OUTLINE if task in to_run),
-        *[replace(typical("punctuation"), task="draft")]
-        * ("draft" in to_run and built.project.settings.punctuate),
     ]
+    if "draft" in to_run and built.project.settings.punctuate:
+        items.append(replace(typical("punctuation"), task="draft"))
     items = [item for item in items if item.requests and not cast[item.role].offline]
     costs = [item.cost for item in items if item.cost is not None]
     return Estimate(

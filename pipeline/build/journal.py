@@ -21,7 +21,9 @@ def append(path: Path, fields: Mapping[str, object]) -> None:
     with path.open("a+b") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
         torn = file.read(1) not in (b"", b"\n")
-        file.write(b"\n" * torn + json.dumps(entry, ensure_ascii=False).encode() + b"\n")
+        if torn:
+            file.write(b"\n")
+        file.write(json.dumps(entry, ensure_ascii=False).encode() + b"\n")
 
 
 def read(path: Path, shape: type[M]) -> Iterator[M]:

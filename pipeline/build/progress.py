@@ -26,8 +26,9 @@ class _Work:
     cost: float | None = None
 
     def __format__(self, _: str) -> str:
-        parts = [f"{self.hits:,} hits"] * bool(self.hits) + [f"{self.tokens:,} tokens"]
-        return ", ".join(parts + [f"cost {self.cost or 0:,.2f}"] * (self.cost is not None))
+        hits = f"{self.hits:,} hits, " if self.hits else ""
+        cost = "" if self.cost is None else f", cost {self.cost:,.2f}"
+        return f"{hits}{self.tokens:,} tokens{cost}"
 
 
 class ProgressBars:

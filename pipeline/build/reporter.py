@@ -10,8 +10,9 @@ from doit.exceptions import InvalidCommand, UnmetDependency
 from doit.reporter import ConsoleReporter
 
 from pipeline.build import workspace
+from pipeline.build.project import Project
 from pipeline.build.terminal import prepare_terminal
-from pipeline.contracts.artifacts import CARDS, CHECKLIST, MANUSCRIPT, REPORT
+from pipeline.contracts.artifacts import MANUSCRIPT, PROVENANCE
 from pipeline.errors import KaojuError, from_os_error
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Reporter(ConsoleReporter):
         self.interrupted = False
         self._failed: set[str] = set()
         self._made: dict[str, list[str]] = {}
+        self._finished: list[str] = []
         self._spent: list[Usage] = []
         self._held = ExitStack()
         self._on_finish = on_finish
@@ -65,6 +67,11 @@ class Reporter(ConsoleReporter):
     def add_success(self, task: Any) -> None:
         if task.targets:
             self._made.setdefault(_project(task), []).extend(task.targets)
+        self._note_end(task)
+
+    def skip_uptodate(self, task: Any) -> None:
+        super().skip_uptodate(task)
+        self._note_end(task)
 
     def add_failure(self, task: Any, fail: Any) -> None:
         if fail.report and not (
@@ -76,32 +83,31 @@ class Reporter(ConsoleReporter):
     def complete_run(self) -> None:
         for message in self.runtime_errors:
             log.error("%s", message)
-        for project, files in self._made.items():
-            if not self.has_stopped(project):
-                self.write(_summary(project, files))
-        if self._spent:
-            sent = sum(usage.prompt_tokens for usage in self._spent)
-            received = sum(usage.completion_tokens for usage in self._spent)
-            costs = [usage.cost for usage in self._spent if usage.cost is not None]
-            money = f", costing {sum(costs):,.2f}" * bool(costs)
-            self.write(
-                f"{len(self._spent):,} requests: {sent:,} tokens in, {received:,} out{money}.\n"
-            )
+        for paragraph in self._summary():
+            self.write(f"{paragraph}\n")
         self._on_finish()
         self._held.close()
+
+    def _note_end(self, task: Any) -> None:
+        if any(target.endswith(PROVENANCE.name) for target in task.targets):
+            self._finished.append(_project(task))
+
+    def _summary(self) -> Iterator[str]:
+        for name in self._finished:
+            if name not in self._made:
+                yield f"{name} is up to date: {Project(name).path(MANUSCRIPT).as_posix()}"
+        if made := {
+            name: files for name, files in self._made.items() if not self.has_stopped(name)
+        }:
+            from pipeline.build.summary import what_was_made
+
+            for name, files in made.items():
+                yield "\n" + what_was_made(Project(name), files, finished=name in self._finished)
+        if made or self._spent:
+            from pipeline.build.summary import what_it_cost
+
+            yield what_it_cost(self._spent)
 
 
 def _project(task: Any) -> str:
     return str(task.name).partition(":")[2]
-
-
-def _summary(project: str, files: list[str]) -> str:
-    folder = (workspace.OUTPUTS / project).as_posix()
-    report, cards = (f"{folder}/{artifact.name}" for artifact in (REPORT, CARDS))
-    evidence = f"See the evidence in {report}, and judge it with 'kaoju review {project}'.\n"
-    if f"{folder}/{CHECKLIST.name}" in files:
-        built = f"Built {folder}/{MANUSCRIPT.name}\nRead {CHECKLIST.name} before you rely on it.\n"
-    else:
-        shown = [f for f in files if "/_processed_data/" not in f and f not in (report, cards)]
-        built = f"Built {(shown or files[:1])[-1]}\n"
-    return built + evidence * (report in files)

@@ -16,7 +16,7 @@ from pipeline.errors import KaojuError
 def read_environment() -> dict[str, str]:
     """Return the variables of `.env`, overridden by those of the process."""
     saved: dict[str, str | None] = {}
-    if DOTENV.is_file():
+    if _is_there(DOTENV):
         from dotenv import dotenv_values
 
         saved = dotenv_values(
@@ -27,7 +27,7 @@ def read_environment() -> dict[str, str]:
 
 
 def workspace_settings() -> SettingsFile:
-    return read_settings(SettingsFile, SETTINGS) if SETTINGS.is_file() else SettingsFile()
+    return read_settings(SettingsFile, SETTINGS) if _is_there(SETTINGS) else SettingsFile()
 
 
 def kanripo_mirror(given: str | None) -> str:
@@ -42,6 +42,17 @@ def read_cast(environment: Mapping[str, str]) -> Cast:
     for role, settings in cast.items():
         _check_complete(settings, role if role in models else "default")
     return cast
+
+
+def _is_there(file: Path) -> bool:
+    """Notepad and TextEdit add an ending, and hide it. That must not pass for having no settings."""
+    if file.is_file():
+        return True
+    for name in (f"{file}.txt", f"{file}.rtf", file.name.replace(".yaml", ".yml")):
+        if Path(name).is_file():
+            remedy = f"save it as plain text under the name {file}, or use 'kaoju connect'."
+            raise KaojuError("Kaoju does not read a file of this name", remedy, Path(name))
+    return False
 
 
 def _with_environment(default: ModelSettings, environment: Mapping[str, str]) -> ModelSettings:

@@ -54,7 +54,7 @@ class Step:
 
     @property
     def outputs(self) -> list[Artifact[Any]]:
-        return [*self.targets, *[self.receipt] * self.leaves_receipt]
+        return [*self.targets, self.receipt] if self.leaves_receipt else [*self.targets]
 
     @property
     def artifacts_read(self) -> list[Artifact[Any]]:
@@ -128,7 +128,9 @@ class Job:
     def _lasting_signature(self) -> dict[str, str]:
         values = {f"the setting {name}": value for name, value in self.plain_settings.items()}
         module, _, _ = self.step.stage.rpartition(".")
-        code = [f"stages.{module}", "contracts.artifacts", *["llm.door"] * bool(self.step.roles)]
+        code = [f"stages.{module}", "contracts.artifacts"]
+        if self.step.roles:
+            code.append("llm.door")
         values["Kaoju's code for this step"] = [logic_digest(name) for name in code]
         values["the version of a tool"] = tool_versions()
         for role in self.step.roles:

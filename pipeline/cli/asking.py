@@ -1,14 +1,30 @@
-"""The questions of `kaoju new`, for a person at a terminal."""
+"""The questions of `kaoju new` and `connect`, for a person at a terminal."""
 
 from collections.abc import Sequence
 
 import questionary
 
-from pipeline.build.library import Shelf
+from pipeline.build.shelves import Shelf
+from pipeline.contracts.presets import PRESETS
 
 
 def ask_idea() -> str:
-    question = questionary.text("What do you want to study?", validate=lambda t: bool(t.strip()))
+    return str(questionary.text("What do you want to study?", validate=_is_given).unsafe_ask())
+
+
+def ask_provider() -> str:
+    return str(questionary.select("Which provider?", list(PRESETS)).unsafe_ask())
+
+
+def ask_model() -> str:
+    question = questionary.text("The model's name, as the provider lists it:", validate=_is_given)
+    return str(question.unsafe_ask())
+
+
+def ask_key(variable: str) -> str:
+    question = questionary.password(
+        f"Paste your key (kept in .env as {variable}):", validate=_is_given
+    )
     return str(question.unsafe_ask())
 
 
@@ -28,3 +44,7 @@ def _choice(shelf: Shelf) -> questionary.Choice:
         return questionary.Separator(f"── {shelf.id} {shelf.name} ──")
     title = f"{shelf.id} {shelf.name} ({shelf.on_disk} of {shelf.books} on disk)"
     return questionary.Choice(title, shelf.id, disabled=None if shelf.books else "no books")
+
+
+def _is_given(typed: str) -> bool:
+    return bool(typed.strip())

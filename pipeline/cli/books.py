@@ -26,9 +26,9 @@ def catalog(
     as_json: AsJson = False,
 ) -> None:
     """Find books in the catalogue, in simplified or traditional characters."""
-    from pipeline.build import library
+    from pipeline.build import shelves
 
-    found = library.find_books(" ".join(query), corpus)
+    found = shelves.find_books(" ".join(query), corpus)
     if as_json:
         return print_json(found)
     for book in found:
@@ -49,9 +49,9 @@ def fetch(
     as_json: AsJson = False,
 ) -> None:
     """Download books from Kanripo, with the catalogue and the gaiji table."""
-    from pipeline.build import library
+    from pipeline.build import shelves
 
-    results = library.fetch_books(ids, corpus, kanripo_mirror(mirror), _track)
+    results = shelves.fetch_books(ids, corpus, kanripo_mirror(mirror), _track)
     if as_json:
         return print_json([result._asdict() for result in results])
     counts = Counter(result.outcome for result in results)
@@ -100,6 +100,6 @@ def search(
         count += 1
         place = " ".join(filter(None, [hit.title, hit.position, hit.pages]))
         match = typer.style(f"【{hit.match}】", bold=True)
-        typer.echo(f"{place}  {hit.piece_id}{'  (in a note)' * hit.in_note}")
+        typer.echo(f"{place}  {hit.piece_id}{'  (in a note)' if hit.in_note else ''}")
         typer.echo(f"    {hit.before}{match}{hit.after}")
     return typer.echo(f"{count} found.")

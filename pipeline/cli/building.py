@@ -27,7 +27,10 @@ class Until(StrEnum):
 def build(
     name: Annotated[str | None, typer.Argument(help="The project. Default: all.")] = None,
     until: Annotated[
-        Until | None, typer.Option(case_sensitive=False, help="Stop after this.")
+        Until | None,
+        typer.Option(
+            case_sensitive=False, metavar="STEP", help=f"Stop after one of: {', '.join(Until)}."
+        ),
     ] = None,
     frozen: Annotated[
         bool, typer.Option("--frozen", help="Use stored replies only, and ask no model.")

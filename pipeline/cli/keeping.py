@@ -56,11 +56,12 @@ def pack(
     published: Annotated[
         datetime, typer.Option(formats=["%Y-%m-%d"], help="The date that the package states.")
     ] = datetime(1980, 1, 1),
+    note: Annotated[str, typer.Option(metavar="TEXT", help="Shown to whoever replays it.")] = "",
 ) -> None:
     """Write a replication package: sources, prompts, replies, edits and outputs, and no keys."""
     from pipeline.build.packages import packing
 
-    manifest = packing.pack(name, output, published.date().isoformat())
+    manifest = packing.pack(name, output, published.date().isoformat(), note)
     typer.echo(f"Wrote {output}: {len(manifest.files):,} files, your own sources among them.")
 
 

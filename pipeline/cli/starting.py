@@ -1,4 +1,4 @@
-"""`kaoju init` and `kaoju new`."""
+"""`kaoju init`, `new` and `connect`."""
 
 import sys
 from pathlib import Path
@@ -33,11 +33,11 @@ def new(
     """Start a project. In a terminal, it asks for what is missing."""
     scaffold.check_new(name)
     if sys.stdin.isatty() and not (idea and scope):
-        from pipeline.build import library
+        from pipeline.build import shelves
         from pipeline.cli import asking
 
         idea = idea or asking.ask_idea()
-        scope = scope or asking.ask_scope(library.shelves(Path(DEFAULT_CORPUS)))
+        scope = scope or asking.ask_scope(shelves.shelves(Path(DEFAULT_CORPUS)))
     if not idea:
         raise KaojuError("--idea is missing", "run the command again with --idea TEXT.")
     project = scaffold.make_project(name, idea, scope or [])
@@ -45,3 +45,38 @@ def new(
     if not project.settings.scope:
         typer.echo(f"It has no books yet: add a 'scope', or put texts in {project.sources.folder}")
     typer.echo(f"Next: kaoju build {name} --until proposal")
+
+
+@commands.command()
+def connect(
+    server: Annotated[
+        str | None, typer.Argument(help="A provider, such as deepseek, or a server's address.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="Its name there.")] = None,
+    role: Annotated[
+        list[str] | None, typer.Option(help="Only for this role, such as llm2. May be repeated.")
+    ] = None,
+) -> None:
+    """Set a model in kaoju.yaml. In a terminal, it asks for what is missing, and for the key."""
+    from pipeline.build import connecting
+    from pipeline.cli import asking
+
+    if sys.stdin.isatty():
+        server, model = server or asking.ask_provider(), model or asking.ask_model()
+    if not (server and model):
+        raise KaojuError(
+            "the provider or --model is missing", "run 'kaoju connect PROVIDER --model NAME'."
+        )
+    roles = [name.lower() for name in role or ["default"]]
+    settings = connecting.describe_model(server, model, roles)
+    if (variable := connecting.missing_key(settings)) and sys.stdin.isatty():
+        connecting.save_key(settings, asking.ask_key(variable))
+    kept = connecting.save_model(settings, roles)
+    typer.echo(
+        f"Wrote kaoju.yaml: {model} plays {', '.join(role or ['every role without an entry'])}."
+    )
+    if kept:
+        typer.echo(f"The old file, with your comments, is kept as {kept}")
+    if variable := connecting.missing_key(settings):
+        typer.echo(f"Put a line {variable}=your-key in the file .env in this folder.")
+    typer.echo("Next: kaoju doctor")

@@ -39,6 +39,5 @@ class Approval(Typed):
 
 def _named(model: dict[str, JsonValue]) -> str:
     details = ", ".join(f"{n} {v}" for n, v in model.items() if n not in ("model", "provider"))
-    return f"{model.get('model') or model.get('provider', 'nothing')}" + f" ({details})" * bool(
-        details
-    )
+    name = str(model.get("model") or model.get("provider", "nothing"))
+    return f"{name} ({details})" if details else name

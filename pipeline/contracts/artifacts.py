@@ -20,7 +20,7 @@ from pipeline.contracts.draft import Draft
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.files import read_text
 from pipeline.contracts.library import CslItem, Library
-from pipeline.contracts.manuscript import Abstracts, Method, Polished, Unpunctuated
+from pipeline.contracts.manuscript import Abstracts, Attention, Method, Polished, Unpunctuated
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Proposal, Theme
 from pipeline.contracts.provenance import Provenance, Receipt
@@ -225,6 +225,7 @@ MANUSCRIPT = Artifact[bytes](
 MANUSCRIPT_TEXT = _markdown("5_final_manuscript.md")
 BIBLIOGRAPHY = _json("5_bibliography.json", list[CslItem])
 CHECKLIST = _markdown("5_revision_checklist.md")
+ATTENTION = _json("_processed_data/attention.json", Attention)
 REPORT = _view("report.html")
 CARDS = _view("2_source_cards.xlsx")
 PROVENANCE = _json("provenance.json", Provenance)

@@ -106,7 +106,7 @@ class Paragraph:
     def plain(self) -> str:
         """Return the text as a reader sees it, without citations."""
         return unescape(
-            CITED.sub(lambda m: f"「{m['words']}」{m['stop']}" * bool(m["words"]), self.markdown)
+            CITED.sub(lambda m: f"「{m['words']}」{m['stop']}" if m["words"] else "", self.markdown)
         )
 
     def render(self) -> str:
@@ -159,7 +159,8 @@ class Draft:
             for block in self.for_print().blocks
             if isinstance(block, Paragraph) and block not in except_for
         ]
-        marks += [_COUNTER_EVIDENCE, *counter_evidence] if counter_evidence else []
+        if counter_evidence:
+            marks += [_COUNTER_EVIDENCE, *counter_evidence]
         return type(self)([*self.blocks, Paragraph(f"{_GENERATED} {' '.join(marks)} -->")])
 
     def generated(self) -> set[Paragraph]:

@@ -55,10 +55,9 @@ class Evidence(Model):
         return {reading.book.id: reading.book for reading in self.readings}
 
     def why_missing(self, piece_id: str) -> str:
-        rejected = any(i == piece_id for i, _ in self.review.rulings)
-        return (
-            f"{piece_id} is not in the final corpus" + ": you rejected it in review.yaml" * rejected
-        )
+        missing = f"{piece_id} is not in the final corpus"
+        is_rejected = any(i == piece_id for i, _ in self.review.rulings)
+        return f"{missing}: you rejected it in review.yaml" if is_rejected else missing
 
     def select(self, piece_ids: Iterable[str]) -> list[Witness]:
         return [self.by_id[piece_id] for piece_id in dict.fromkeys(piece_ids)]

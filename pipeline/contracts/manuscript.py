@@ -71,3 +71,25 @@ class Method(Model):
     challenged: int = 0
     """How many claims a skeptic searched counter-evidence for."""
     self_review: bool = False
+
+
+class Attention(Model):
+    """The checklist in figures, for the end of a build."""
+
+    version: Literal[1] = 1
+    characters: int
+    quotations: int
+    false_quotations: int
+    unverified: int
+    is_sample: bool
+    has_writer: bool
+    unread: int
+    unresolved: int
+    verdicts: dict[str, int]
+    """By label."""
+    self_review: bool
+    unmet_duties: int
+    unconfirmed: int
+    punctuated: int
+    rare_glyphs: int
+    failed_checks: int

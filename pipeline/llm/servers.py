@@ -35,7 +35,7 @@ def key_for(role: Role, settings: ModelSettings, keys: Mapping[str, str]) -> str
     if variable and not key:
         raise KaojuError(
             f"the key for {role} is missing: {variable} is not set",
-            f"add a line {variable}=your-key to the file .env in this folder.",
+            f"add a line {variable}=your-key to the file .env in this folder, or run 'kaoju connect'.",
         )
     if key and not (key.isascii() and key.isprintable()):
         raise KaojuError(

@@ -76,7 +76,8 @@ def audit_quotations(document: PrintedDocument, paper: Paper) -> QuotationAudit:
         audit.blocks += quoted.is_block
         audit.inline += not quoted.is_block
         audit.characters += len(quoted.words)
-        audit.faults += [] if referee.holds(quoted) else [quoted.words]
+        if not referee.holds(quoted):
+            audit.faults.append(quoted.words)
     for span in dict.fromkeys(
         span for paragraph in printed for span in referee.long_spans(paragraph)
     ):
@@ -131,7 +132,7 @@ class _Referee:
     def long_spans(self, paragraph: Printed) -> Iterator[_Quoted]:
         if paragraph.style.endswith(QUOTATION):
             return
-        text = _CHECKED.sub(lambda match: (CALL + _TAKEN) * bool(match[1]), paragraph.text)
+        text = _CHECKED.sub(lambda match: CALL + _TAKEN if match[1] else "", paragraph.text)
         matches = [match for marks in _IN_OTHER_MARKS for match in marks.finditer(text)]
         rest = re.sub(
             "“[^“”]*”|『[^『』]*』", lambda match: re.sub(f"[^{CALL}]", " ", match[0]), text

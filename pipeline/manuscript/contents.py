@@ -37,11 +37,11 @@ def add_contents(document: Document, style_ids: dict[str, str]) -> None:
         )
         heading.append(element("bookmarkEnd", attributes=f'w:id="{number}"'))
         entry = [
-            _field(rf'TOC \o "1-{_DEPTH}" \h', stale=True) * (index == 0),
+            _field(rf'TOC \o "1-{_DEPTH}" \h') if index == 0 else "",
             _run(text_of(heading)),
             "<w:r><w:tab/></w:r>",
             rf'<w:fldSimple w:instr="PAGEREF _Toc{number} \h">{_run("-")}</w:fldSimple>',
-            _END * (index == len(headings) - 1),
+            _END if index == len(headings) - 1 else "",
         ]
         insert(f"Toc {level}", "".join(entry))
 
@@ -50,11 +50,10 @@ def _run(text: str) -> str:
     return f'<w:r><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
 
-def _field(instruction: str, stale: bool = False) -> str:
+def _field(instruction: str) -> str:
     """Open a field. Only a word processor knows the pages, so it is asked to bring them up to date."""
-    dirty = ' w:dirty="true"' * stale
     return (
-        f'<w:r><w:fldChar w:fldCharType="begin"{dirty}/></w:r>'
+        '<w:r><w:fldChar w:fldCharType="begin" w:dirty="true"/></w:r>'
         f'<w:r><w:instrText xml:space="preserve"> {instruction} </w:instrText></w:r>'
         '<w:r><w:fldChar w:fldCharType="separate"/></w:r>'
     )

@@ -15,7 +15,7 @@ from pipeline.manuscript.finishing import CIRCLED, chinese_runs
 from pipeline.manuscript.paper import Paper
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.manuscript.references import csl_items
-from pipeline.manuscript.wordml import footnote_parts, setting, text_of
+from pipeline.manuscript.wordml import footnote_parts, setting, styles_by_name, text_of
 from pipeline.templating import Phrasebook
 from pipeline.text.han import HAN, NUMERAL, value_of
 
@@ -72,7 +72,7 @@ def check_typography(document: PrintedDocument) -> dict[str, bool]:
     size = [round(side.mm) for side in (section.page_width, section.page_height) if side]
     margins = (RELATIONSHIP_TYPE.FOOTER, RELATIONSHIP_TYPE.HEADER)
     relations = document.docx.part.rels.values()
-    by_name = {(style.name or "").title(): style for style in document.docx.styles}
+    by_name = styles_by_name(document.docx)
     used = {paragraph.style for paragraph in document.paragraphs}
 
     def look(name: str, path: str, attribute: str) -> str:

@@ -4,9 +4,11 @@ import re
 
 from pipeline.contracts.library import NAME_VARIABLES, OTHERS, CslItem, is_foreign
 from pipeline.manuscript.csl import OTHER
-from pipeline.manuscript.places import say
 from pipeline.manuscript.references import nested
+from pipeline.templating import Phrasebook
 from pipeline.text.folding import fold
+
+say = Phrasebook("citation")
 
 MOST_NAMES = 3
 

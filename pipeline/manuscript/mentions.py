@@ -101,7 +101,7 @@ class Known:
             frozenset(map(fold, people)),
             frozenset(work.year for work in library.works if work.year),
             fold("\n".join(dict.fromkeys(names))),
-            fold(joined_text(evidence.witnesses)),
+            fold(joined_text(evidence.by_id.values())),
         )
 
     def mark(self, prose: str, *, modern: Iterable[str] = (), english: bool = False) -> str:

@@ -92,7 +92,11 @@ class Place:
         commentators = self.book.commentators if self.locator.part == "text" else []
         voice = self.voice if self.quoted or self.voice == "note" else "text"
         whose = say("attribution", voice=voice, commentators=commentators)
-        return [remark for remark in (whose, say("punctuation_added") * self.punctuated) if remark]
+        return [
+            remark
+            for remark in (whose, say("punctuation_added") if self.punctuated else "")
+            if remark
+        ]
 
     @cached_property
     def chapters(self) -> list[tuple[int, str]]:
@@ -169,7 +173,7 @@ def find(words: str, run: Sequence[Witness], *, inline: bool) -> Place | None:
     def places(wanted: str, *, punctuated: bool) -> list[Place]:
         spans = [
             span
-            for aside in (marks, marks | joints)[: 1 + bool(joints)]
+            for aside in ((marks, marks | joints) if joints else (marks,))
             for span in occurrences(wanted, text, aside)
         ]
         found = (Place(run, None if s == slice(0, len(text)) else s, punctuated) for s in spans)

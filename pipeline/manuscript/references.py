@@ -9,9 +9,12 @@ from pipeline.contracts.draft import Reference
 from pipeline.contracts.library import CslItem, Library, Work
 from pipeline.contracts.project import OWN_STYLES
 from pipeline.manuscript.csl import OTHER
-from pipeline.manuscript.places import Place, say
+from pipeline.manuscript.places import Place
+from pipeline.templating import Phrasebook
 from pipeline.text.han import NUMERAL, value_of
 from pipeline.text.markdown import escape
+
+say = Phrasebook("citation")
 
 _PAGES = re.compile(r"(?:第|页|頁|pp?\.?)? *(\d+(?: *[-–—~～,，、] *\d+)*) *[页頁]?", re.IGNORECASE)
 _JUAN = re.compile(f"(?<=[卷之]){NUMERAL}")
@@ -78,7 +81,7 @@ def source_cite(place: Place, style: str) -> SourceCite:
 
 def _source(place: Place, style: str) -> str:
     key, locator, suffix, unsigned = source_cite(place, style)
-    return f"{'-' * unsigned}@{key}{_pinned(locator, suffix)}"
+    return f"{'-' if unsigned else ''}@{key}{_pinned(locator, suffix)}"
 
 
 def _work(work: Work, typed: str, style: str) -> str:
@@ -88,7 +91,7 @@ def _work(work: Work, typed: str, style: str) -> str:
         typed = say("work_pages", style=style, numbers=numbers, foreign=work.is_foreign, kind=kind)
     if style == OTHER and typed:
         return f"@{work.key}{_pinned('', f' ({typed})' if work.is_foreign else f'（{typed}）')}"
-    return f"@{work.key}{_pinned(typed, '') * bool(typed)}"
+    return f"@{work.key}{_pinned(typed, '') if typed else ''}"
 
 
 def _pinned(locator: str, suffix: str) -> str:
@@ -126,7 +129,7 @@ def _item(places: list[Place]) -> CslItem:
         "translator": [{"literal": person.name} for person in translators],
         "contributor": [
             {"literal": say("contributor", person=person)}
-            for person in book.commentators * annotated
+            for person in (book.commentators if annotated else ())
         ],
         "edition": places[0].edition,
         "publisher-place": book.place,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from docx.document import Document
 from docx.oxml.xmlchemy import BaseOxmlElement
 
-from pipeline.manuscript.wordml import element
+from pipeline.manuscript.wordml import element, styles_by_name
 
 TITLE = "Title"
 AUTHOR = "Author"
@@ -64,7 +64,7 @@ _PARAGRAPHS = {
     CONTENTS: _Look(HEI, 12, "center", before=18, after=6),
     **{
         f"Toc {n}": _Look(SONG, 10.5, "left", left=2 * n - 2, leading=1.4, dotted_tab=True)
-        for n in (1, 2, 3)
+        for n in (1, 2)
     },
     "Heading 1": _Look(HEI, 15, "center", before=22, after=12, outline_level=0),
     "Heading 2": _Look(HEI, 13, "left", before=14, after=6, outline_level=1),
@@ -97,7 +97,7 @@ _CHARACTERS = {
 
 def set_styles(document: Document, leave: Collection[str]) -> dict[str, str]:
     """Define each of our styles that is not to be left as it is. Return the ids of all, by name."""
-    found = {(style.name or "").title(): style.element for style in document.styles}
+    found = {name: style.element for name, style in styles_by_name(document).items()}
     for name in (*_PARAGRAPHS, *_CHARACTERS):
         if name not in found:
             found[name] = _new_style(name)
@@ -135,13 +135,13 @@ def _paragraph(look: _Look) -> str:
     is_heading = look.outline_level is not None
     tab = f'<w:tabs><w:tab w:val="right" w:leader="dot" w:pos="{_TEXT_WIDTH}"/></w:tabs>'
     properties = [
-        "<w:keepNext/>" * is_heading,
+        "<w:keepNext/>" if is_heading else "",
         "<w:widowControl/>",
-        tab * look.dotted_tab,
+        tab if look.dotted_tab else "",
         f'<w:spacing w:before="{look.before * 20}" w:after="{look.after * 20}" '
         f'w:line="{look.leading * look.size * 20:.0f}" w:lineRule="atLeast"/>',
         f'<w:ind w:left="{twips(look.left)}" w:right="{twips(look.right)}" {first_line}/>',
         f'<w:jc w:val="{look.align}"/>',
-        f'<w:outlineLvl w:val="{look.outline_level}"/>' * is_heading,
+        f'<w:outlineLvl w:val="{look.outline_level}"/>' if is_heading else "",
     ]
     return "".join(properties)

@@ -13,9 +13,7 @@ _LOCATOR, _SUFFIX = "\ufde0", "\ufde1"
 def citations_of(places: Sequence[Place], style: str) -> list[str]:
     """pandoc words one pattern for each book, since thousands of citations would keep it long."""
     cites = [source_cite(place, style) for place in places]
-    blanks = [
-        cite._replace(locator=_LOCATOR * bool(cite.locator), suffix=_SUFFIX) for cite in cites
-    ]
+    blanks = [cite._replace(locator=cite.locator and _LOCATOR, suffix=_SUFFIX) for cite in cites]
     distinct = list(dict.fromkeys(blanks))
     nodes: list[Node] = [
         {"t": "Cite", "c": [[mention(key, f"{{{locator}}}{suffix}", unsigned)], []]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
@@ -10,6 +11,7 @@ from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.oxml.xmlchemy import BaseOxmlElement
+from docx.styles.style import BaseStyle
 from lxml.etree import _Element
 
 
@@ -27,9 +29,18 @@ def text_of(parent: _Element) -> str:
     return "".join(node.text or "" for node in parent.iter(qn("w:t")))
 
 
+def styles_by_name(document: Document) -> dict[str, Any]:
+    return {_name(style): style for style in document.styles}
+
+
 def style_names(document: Document) -> dict[str, str]:
-    """By id. pandoc capitalises some names that Word knows in lower case."""
-    return {style.style_id: (style.name or "").title() for style in document.styles}
+    """By id."""
+    return {style.style_id: _name(style) for style in document.styles}
+
+
+def _name(style: BaseStyle) -> str:
+    """pandoc capitalises some names that Word knows in lower case."""
+    return (style.name or "").title()
 
 
 def footnote_parts(document: Document) -> Iterator[Part]:

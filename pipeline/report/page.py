@@ -30,13 +30,15 @@ _COMMON_HAN = "".join(map(chr, (*range(0x3400, 0xA000), *range(0xF900, 0xFB00)))
 
 def render(view: View, token: str | None = None) -> bytes:
     """With a token, it is the review page, and may call the server that gave it."""
-    names = [*_SCRIPTS, *["review"] * bool(token), "main"]
+    names = [*_SCRIPTS, "review", "main"] if token else [*_SCRIPTS, "main"]
     script = '"use strict";\n' + "\n".join((_ASSETS / f"{n}.js").read_text("utf-8") for n in names)
     style = (_ASSETS / "report.css").read_text("utf-8")
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
-        "base-uri 'none'; form-action 'none'" + "; connect-src 'self'" * bool(token)
+        "base-uri 'none'; form-action 'none'"
     )
+    if token:
+        policy += "; connect-src 'self'"
     # In bytes, since one rare character makes a str take four times the room.
     data = to_json({**dict(view), "folding": _folding(view, whole=bool(token)), "token": token})
     head = say("head", title=view.title or view.idea, policy=policy, style=style)

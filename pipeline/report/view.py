@@ -20,10 +20,13 @@ from pipeline.contracts.review import Decision
 from pipeline.contracts.sources import Book, Locator
 from pipeline.manuscript.footnotes import Footnote, footnotes_of
 from pipeline.manuscript.paper import Paper
-from pipeline.manuscript.places import Place, say
+from pipeline.manuscript.places import Place
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.manuscript.wording import citations_of
+from pipeline.templating import Phrasebook
 from pipeline.text.dynasties import era_rank
+
+say = Phrasebook("citation")
 
 
 class Shelved(Model):

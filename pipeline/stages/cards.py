@@ -6,7 +6,10 @@ from typing import TypeVar
 
 from pipeline.contracts.evidence import Evidence, Witness, joined_text
 from pipeline.llm.questions.base import BookTally, Card, Survey
-from pipeline.manuscript.places import Place, edition_name, say
+from pipeline.manuscript.places import Place, edition_name
+from pipeline.templating import Phrasebook
+
+say = Phrasebook("citation")
 
 T = TypeVar("T")
 
@@ -61,8 +64,10 @@ def survey(evidence: Evidence, quoted: Collection[str]) -> Survey:
 
 def portions(items: Sequence[T], fits: Callable[[list[T]], bool]) -> Iterator[list[T]]:
     """Halve the items until each part fits or is a single item. None is left out."""
-    if len(items) <= 1 or fits(list(items)):
-        yield from [list(items)] if items else []
+    if not items:
+        return
+    if len(items) == 1 or fits(list(items)):
+        yield list(items)
     else:
         yield from portions(items[: len(items) // 2], fits)
         yield from portions(items[len(items) // 2 :], fits)

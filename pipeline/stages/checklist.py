@@ -6,10 +6,10 @@ from pipeline.contracts.artifacts import CHECKLIST, MANUSCRIPT
 from pipeline.contracts.attachments import Attachment
 from pipeline.contracts.claims import Claims
 from pipeline.contracts.coverage import ReadingPlan, Tally
-from pipeline.contracts.domain import Domain, DomainFile
+from pipeline.contracts.domain import DomainFile
 from pipeline.contracts.evidence import Evidence
 from pipeline.contracts.library import Library
-from pipeline.contracts.manuscript import Abstracts, Method, Polished
+from pipeline.contracts.manuscript import Abstracts, Attention, Method, Polished
 from pipeline.contracts.screening import Record, Unresolved
 from pipeline.manuscript.audit import audit_quotations
 from pipeline.manuscript.blind_spots import blind_spots
@@ -20,10 +20,9 @@ from pipeline.manuscript.readback import PrintedDocument
 from pipeline.stages.coverage import funnels
 from pipeline.stages.trial.compliance import unmet_duties
 from pipeline.templating import Phrasebook
-from pipeline.text.markdown import escape
 
 log = logging.getLogger(__name__)
-say = Phrasebook("checklist")
+say, say_of_claims = Phrasebook("checklist"), Phrasebook("claims")
 
 
 def write_checklist(
@@ -45,7 +44,7 @@ def write_checklist(
     punctuate: bool,
     journal: str | None,
     length: int | None,
-) -> str:
+) -> tuple[str, Attention]:
     document = PrintedDocument.read(manuscript)
     paper = Paper.of(polished, abstracts, evidence, library)
     audit = audit_quotations(document, paper)
@@ -54,45 +53,59 @@ def write_checklist(
             "In %s, %d quotations differ from their sources. %s lists them.",
             *(MANUSCRIPT.name, len(audit.faults), CHECKLIST.name),
         )
-    screeners = [method.models.get(role) for role in ("llm1", "llm2")]
+    rules, blind = domain.read(), blind_spots(document, paper)
+    unmet = list(unmet_duties(claims, paper.body, rules)) if claims else []
+    checks = check_text(document, paper, gb_style=isinstance(style, str) and style.startswith("gb"))
+    typography, characters = check_typography(document), length_of(document)
+    first, second = (method.models.get(role) for role in ("llm1", "llm2"))
+
     text = say(
         "checklist",
         method=method_statement(method, paper),
         editing=say(
-            "editing",
-            polished=polished,
-            editor=method.models.get("editor"),
-            journal=journal,
-            md=escape,
+            "editing", polished=polished, editor=method.models.get("editor"), journal=journal
         ),
         screening=say(
             "screening",
-            model_twice=screeners[0] is not None and screeners[0] == screeners[1],
+            model_twice=first is not None and first == second,
             plan=plan,
             funnels=funnels(plan, tally, unresolved, verified, evidence),
             unresolved=unresolved,
             review=evidence.review,
-            md=escape,
         ),
-        claims=_trial(claims, paper, domain.read()) if claims else None,
-        blind=blind_spots(document, paper),
+        claims=claims and say_of_claims("claims", claims=claims, rules=rules, unmet=unmet),
+        blind=blind,
         audit=audit,
         punctuate=punctuate,
         form=say(
             "form",
-            checks=check_text(
-                document, paper, gb_style=isinstance(style, str) and style.startswith("gb")
-            ),
-            typography=check_typography(document),
+            checks=checks,
+            typography=typography,
             own_template=reference_docx is not None,
-            length=length_of(document),
+            length=characters,
             target=length,
         ),
-        md=escape,
     )
-    return text + "\n"
-
-
-def _trial(claims: Claims, paper: Paper, rules: Domain) -> str:
-    unmet = list(unmet_duties(claims, paper.body, rules))
-    return Phrasebook("claims")("claims", claims=claims, rules=rules, unmet=unmet, md=escape)
+    tried = [claim.verdict for claim in (claims.claims if claims else ()) if claim.was_tried]
+    undecided = (
+        u for u in unresolved if (u.piece_id, u.matched_theme) not in evidence.review.rulings
+    )
+    return text + "\n", Attention(
+        characters=characters,
+        quotations=audit.blocks + audit.inline,
+        false_quotations=len(audit.faults),
+        unverified=len(audit.unverified) + len(audit.unchecked) + audit.missing,
+        is_sample=any(place.locator.edition == "DEMO" for place in paper.places),
+        has_writer=bool(method.models.get("writer")),
+        unread=method.unread,
+        unresolved=len({entry.piece_id for entry in undecided}),
+        verdicts={d.en.lower(): tried.count(v) for v, d in rules.verdicts.items() if v in tried},
+        self_review=method.self_review,
+        unmet_duties=len(unmet),
+        unconfirmed=len(blind.unconfirmed),
+        punctuated=blind.punctuated,
+        rare_glyphs=len(blind.rare_glyphs),
+        failed_checks=[*checks.values(), *(() if reference_docx else typography.values())].count(
+            False
+        ),
+    )

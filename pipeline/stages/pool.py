@@ -11,6 +11,7 @@ from pipeline.llm.protocols import Assignment
 from pipeline.llm.questions.screening import Passage
 
 MARGIN = 30
+"""Characters of each neighbour that a model is shown."""
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,13 @@ from pipeline.contracts.screening import Failure
 from pipeline.llm.protocols import Models
 from pipeline.llm.questions.draft import Punctuate
 from pipeline.manuscript.places import Place, places_of
+from pipeline.stages.pool import MARGIN
 from pipeline.text.splitting import split
 
 log = logging.getLogger(__name__)
 
 MOST_CHARACTERS = 800
 """In one question. The longer a copy, the likelier a slip, and a slip costs the whole reply."""
-MARGIN = 30
 
 
 async def punctuate_blocks(

@@ -59,10 +59,9 @@ def locate(words: str, source: str) -> slice | None:
     stretch, never the copy. A stretch that would stop short inside a note that it entered, or
     leave one that it began in, is not returned: it would run the words of two authors together.
     """
-    wanted = fold(only_words(words))
-    spans = (span for text in (source, blank_notes(source)) for span in _loosely(wanted, text))
+    wanted, base_text = fold(only_words(words)), blank_notes(source)
+    spans = (span for text in (source, base_text) for span in _loosely(wanted, text))
     whole = [closed for span in spans if (closed := _closed(span, source))]
-    base_text = blank_notes(source)
 
     def distance(span: slice) -> tuple[bool, bool]:
         return only_words(source[span]) != only_words(words), base_text[span] != source[span]

@@ -50,7 +50,8 @@ def reused(texts: Sequence[str], least: int) -> list[list[Stretch]]:
             if (stretch := waiting.pop()) in links:
                 group.append(stretch)
                 waiting += links.pop(stretch)
-        groups += [sorted(group)] if group else []
+        if group:
+            groups.append(sorted(group))
     return groups
 
 

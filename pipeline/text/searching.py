@@ -17,7 +17,7 @@ class Term:
         characters = [c for c in fold(typed) if c.isalnum() or c in "〓□"]
         if not characters:
             raise ValueError("there is nothing to search for")
-        gap = _INTERRUPTION + r"|[^\w（）〓□]" * (len(characters) >= PHRASE)
+        gap = rf"{_INTERRUPTION}|[^\w（）〓□]" if len(characters) >= PHRASE else _INTERRUPTION
         self._pattern = re.compile(f"(?:{gap})*+".join(characters), re.IGNORECASE)
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:

@@ -44,9 +44,7 @@ class Built:
         """Find the project, job and artifact of a file: by path, or by name if that is clear."""
         names = workspace.project_names()
         parts = Path(str(file).replace("\\", "/")).parts
-        owners = [part for part in reversed(parts[:-1]) if part in names] or names * (
-            len(names) == 1
-        )
+        owners = names if len(names) == 1 else [p for p in reversed(parts[:-1]) if p in names]
         if owners:
             built = cls(owners[0])
             for job in built.jobs.values():

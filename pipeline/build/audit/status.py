@@ -80,7 +80,7 @@ def _reasons(job: Job, task_id: str, records: TaskRecords, fingerprints: Fingerp
 
 
 def _listing(files: list[str], what: str) -> list[str]:
-    more = f" and {len(files) - MOST_FILES_NAMED} more" * (len(files) > MOST_FILES_NAMED)
+    more = f" and {len(files) - MOST_FILES_NAMED} more" if len(files) > MOST_FILES_NAMED else ""
     return [f"{what}: {', '.join(files[:MOST_FILES_NAMED])}{more}"] if files else []
 
 

@@ -120,7 +120,9 @@ def _screening(built: Built, piece_id: str) -> list[ThemeTrace]:
             trace.verdicts["llm3"] = verified[theme].verdict
             trace.outcome = "disputed, and accepted by the arbiter"
         elif votes:
-            trace.outcome = "disputed" + ", and rejected by the arbiter" * built.has(files.VERIFIED)
+            trace.outcome = (
+                "disputed, and rejected by the arbiter" if built.has(files.VERIFIED) else "disputed"
+            )
         traces.append(trace)
     by_theme = {trace.theme: trace for trace in traces}
     for theme, entry in records(files.UNRESOLVED).items():

@@ -45,7 +45,8 @@ def verify_project(name: str) -> Verification:
             try:
                 for count, fault in checks:
                     result.checked[kind] += count
-                    result.faults += [fault] if fault and fault not in result.faults else []
+                    if fault and fault not in result.faults:
+                        result.faults.append(fault)
             except KaojuError as error:
                 result.faults.append(f"the {kind} were not checked: {error.file}: {error.cause}")
     return result

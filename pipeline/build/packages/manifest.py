@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from pydantic import JsonValue
 
-from pipeline.contracts.base import Model
+from pipeline.contracts.base import Line, Model
 from pipeline.contracts.settings import ModelSettings, Role
 
 MANIFEST = "kaoju-package.json"
@@ -28,6 +28,8 @@ class Player(Model):
 class Manifest(Model):
     version: Literal[1] = 1
     project: str
+    note: Line = ""
+    """What its maker wants a reader to know."""
     cast: dict[Role, Player]
     files: dict[str, str]
     """The SHA-256 of every other entry."""
@@ -50,7 +52,7 @@ def crate(manifest: Manifest, idea: str, published: str) -> dict[str, object]:
                 "@id": "./",
                 "@type": "Dataset",
                 "name": manifest.project,
-                "description": idea,
+                "description": f"{idea} {manifest.note}".strip(),
                 "datePublished": published,
                 "license": "Kanripo's texts are under CC BY-SA 4.0. Other rights stay with their holders.",
                 "hasPart": parts,

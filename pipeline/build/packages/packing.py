@@ -28,7 +28,7 @@ from pipeline.sources.kanripo.commits import SOURCE_RECORD, source_record
 Entries = dict[str, Path | bytes]
 
 
-def pack(name: str, archive: Path, published: str) -> Manifest:
+def pack(name: str, archive: Path, published: str, note: str) -> Manifest:
     built = Built(name)
     project = built.project
     with workspace.locked(), TemporaryDirectory() as scratch:
@@ -45,6 +45,7 @@ def pack(name: str, archive: Path, published: str) -> Manifest:
             )
         manifest = Manifest(
             project=project.name,
+            note=note,
             cast={role: Player.of(model) for role, model in project.cast.items()},
             files={entry: _digest(content) for entry, content in entries.items()},
         )

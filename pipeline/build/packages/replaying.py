@@ -19,6 +19,7 @@ from pipeline.llm.policy import Policy
 @dataclass(frozen=True)
 class Replay:
     project: str
+    note: str
     folder: Path
     reproduced: bool
     """Whether every output came out the same, apart from the versions in the provenance."""
@@ -50,17 +51,16 @@ def replay(archive: Path, folder: Path | None) -> Replay:
         tools, only_tools = _compare_provenance(project)
         if rebuilt == outputs:
             shutil.rmtree(PACKAGED, ignore_errors=True)
-    excused = [
-        project.path(PROVENANCE).as_posix(),
-        (project.outputs / WRITTEN).as_posix(),
-    ] * only_tools
+    name_the_tools = {project.path(PROVENANCE).as_posix(), (project.outputs / WRITTEN).as_posix()}
+    excused = name_the_tools if only_tools else set()
     return Replay(
         project=project.name,
+        note=manifest.note,
         folder=folder,
         reproduced=finished
         and bool(outputs)
         and rebuilt.keys() == outputs.keys()
-        and set(different) <= set(excused),
+        and set(different) <= excused,
         identical=[name for name in rebuilt if name not in different],
         different=different,
         not_rebuilt=[name for name in outputs if name not in rebuilt],

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import openai
 
@@ -33,7 +33,7 @@ class Submissions(Model):
     open: list[Submission] = []
 
     @classmethod
-    def load(cls, path: Path) -> "Submissions":
+    def load(cls, path: Path) -> Self:
         try:
             return validate(cls, json.loads(path.read_bytes()), path) if path.is_file() else cls()
         except ValueError:
@@ -106,4 +106,5 @@ def in_files(lines: Sequence[bytes]) -> Iterator[list[bytes]]:
             file, size = [], 0
         file.append(line)
         size += len(line)
-    yield from [file] if file else []
+    if file:
+        yield file

@@ -62,7 +62,7 @@ def read_marked_up(path: Path, kind: str) -> Document:
     if kind in ("docx", "html"):  # their own titles and authors are those of a template or a site
         return Document(paragraphs)
     author = meta.get("author", {})
-    names = author["c"] if author.get("t") == "MetaList" else [author] * bool(author)
+    names = author["c"] if author.get("t") == "MetaList" else filter(None, [author])
     return Document(paragraphs, title, [tidy(_AFTER_NAME.split(_text(name))[0]) for name in names])
 
 

@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 from pipeline.contracts.sources import Book, Part
 from pipeline.text.folding import fold
-from pipeline.text.han import numeral
+from pipeline.text.han import NUMERAL, numeral
 
-_NUMBER = "[一二三四五六七八九十百千零〇廿卅]+"
-_JUAN = rf"[卷巻][第之]?(?P<juan>{_NUMBER}(?:之(?:{_NUMBER}|[上中下]))?[上中下]?|[上中下首末])"
+_JUAN = rf"[卷巻][第之]?(?P<juan>{NUMERAL}(?:之(?:{NUMERAL}|[上中下]))?[上中下]?|[上中下首末])"
 _NAMED = re.compile(_JUAN)
 _TITLE_LINE = re.compile(
     rf"^\W{{0,3}}(?P<title>\w{{1,24}}?){_JUAN}(?P<rest>\w{{0,6}})(?!\w).*", re.MULTILINE

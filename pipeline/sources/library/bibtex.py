@@ -129,7 +129,7 @@ def _item(called: str, fields: dict[str, str]) -> CslItem:
     if "date" not in fields and "year" in fields and "month" in fields:
         month = fields["month"].lower()[:3]
         month = str(_MONTHS.index(month) + 1) if month in _MONTHS else month
-        item["issued"] += f"-{month}-{fields.get('day', '')}" * month.isdigit()
+        item["issued"] += f"-{month}-{fields.get('day', '')}" if month.isdigit() else ""
     return item | {"type": kind}
 
 

@@ -79,7 +79,8 @@ def _listed_names(typed: str) -> Iterator[str]:
         names = [name.strip() for name in re.split("[,，]", part) if name.strip()]
         # A comma parts two Chinese names, or else a surname from the rest: 费, 孝通 and 欧阳, 修.
         several = _EASTERN.search(part) and all(len(name) > 1 for name in names)
-        yield from names if several else [part.strip()] * bool(names)
+        if names:
+            yield from names if several else [part.strip()]
 
 
 def _typed_name(typed: str) -> dict[str, str]:
