@@ -1,0 +1,100 @@
+"""The manual is true: its commands run, its links lead somewhere, and the example replays."""
+
+import re
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from pipeline.cli.reference import reference
+from pipeline.contracts.presets import PRESETS
+from tests.browsing import reviewing
+from tests.mirror import Mirror
+from tests.workspace import docx_text, doit
+
+ROOT = Path(__file__).parent.parent
+EXAMPLE = ROOT / "data/examples/rain.zip"
+PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+
+
+@pytest.fixture
+def reader(workspace, provider, monkeypatch):
+    """A checkout's files, with the sample standing in for Kanripo and the double for providers."""
+    shutil.copytree(EXAMPLE.parent, "data/examples")
+    repositories = {
+        folder.name: {name: data for name, data in workspace.snapshot(folder).items()}
+        for folder in Path("data/sample").glob("KR*")
+    }
+    for name, preset in PRESETS.items():
+        monkeypatch.setitem(PRESETS, name, preset._replace(base_url=provider.url))
+    answers = {"ask_provider": "deepseek", "ask_model": "some-model"}
+    for question, answer in answers.items():
+        monkeypatch.setattr(f"pipeline.cli.asking.{question}", lambda answer=answer: answer)
+    monkeypatch.setattr("pipeline.cli.asking.ask_key", lambda variable: "sk-test")
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    with Mirror(repositories).start() as mirror:
+        monkeypatch.setenv("KAOJU_MIRROR", mirror.url)
+        yield workspace
+        mirror.shutdown()
+
+
+@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/tutorial.md"])
+def test_the_commands_of_a_page_run_in_order_and_end_in_a_manuscript(reader, page):
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", reader.read(ROOT / page))
+    for line in "".join(blocks).splitlines():
+        match shlex.split(re.sub(r"^(\./run|uv run) ", "", line), comments=True):
+            case ["pytest"]:
+                continue  # it is running
+            case ["doit"]:
+                assert doit().returncode == 0
+            case ["kaoju", "review", name]:
+                with reviewing(name) as address:
+                    assert address
+            case ["kaoju", "trace", name, "PIECE_ID", *options]:
+                piece_id = re.search(r"\[@(pb:.*?)[];]", reader.read(f"outputs/{name}/4_first_draft.md"))
+                assert "Footnote   none" not in reader.ok("trace", name, piece_id[1], *options).out
+            case ["kaoju", *arguments]:
+                reader.ok(*arguments)
+            case _:
+                pytest.fail(f"not a command of Kaoju: {line}")
+    assert "参考文献" in docx_text("outputs/rain/5_final_manuscript.docx")
+
+
+def test_the_example_replays_bit_for_bit_and_says_how_it_was_made(workspace):
+    replay = workspace.json("replay", EXAMPLE)
+    assert replay["reproduced"], "record it again, as docs/example.md says"
+    assert "model-written and recorded" in replay["note"]
+    assert "one model family played every role" in replay["note"]
+    assert "一致率 100%" in workspace.read("rain/outputs/rain/5_revision_checklist.md")
+
+
+def test_the_example_was_recorded_with_the_prompts_and_rules_that_are_shipped():
+    with zipfile.ZipFile(EXAMPLE) as package:
+        names = [n for n in package.namelist() if n.startswith(("prompts/", "data/domains/"))]
+        outdated = [name for name in names if package.read(name) != (ROOT / name).read_bytes()]
+    assert names
+    assert not outdated, "record it again, as docs/example.md says"
+
+
+def test_a_changed_prompt_outdates_only_its_own_recorded_replies(workspace, monkeypatch):
+    workspace.ok("replay", EXAMPLE)
+    monkeypatch.chdir("rain")
+    workspace.replace("prompts/abstracts.md", "你是", "您是")
+    assert "Wrote 1 requests" in workspace.ok("relay", "export", "rain", "-o", "x.md").out
+    assert "您是" in workspace.read("x.md")
+
+
+def test_the_reference_of_the_commands_is_current():
+    assert (ROOT / "docs/commands.md").read_text("utf-8") == reference()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings(page):
+    for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if heading:
+            titles = re.findall("(?m)^#+ (.*)", target.read_text("utf-8").lower())
+            assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
