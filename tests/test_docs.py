@@ -24,8 +24,7 @@ def reader(workspace, provider, monkeypatch):
     """A checkout's files, with the sample standing in for Kanripo and the double for providers."""
     shutil.copytree(EXAMPLE.parent, "data/examples")
     repositories = {
-        folder.name: {name: data for name, data in workspace.snapshot(folder).items()}
-        for folder in Path("data/sample").glob("KR*")
+        folder.name: workspace.snapshot(folder) for folder in Path("data/sample").glob("KR*")
     }
     for name, preset in PRESETS.items():
         monkeypatch.setitem(PRESETS, name, preset._replace(base_url=provider.url))
@@ -53,7 +52,9 @@ def test_the_commands_of_a_page_run_in_order_and_end_in_a_manuscript(reader, pag
                 with reviewing(name) as address:
                     assert address
             case ["kaoju", "trace", name, "PIECE_ID", *options]:
-                piece_id = re.search(r"\[@(pb:.*?)[];]", reader.read(f"outputs/{name}/4_first_draft.md"))
+                piece_id = re.search(
+                    r"\[@(pb:.*?)[];]", reader.read(f"outputs/{name}/4_first_draft.md")
+                )
                 assert "Footnote   none" not in reader.ok("trace", name, piece_id[1], *options).out
             case ["kaoju", *arguments]:
                 reader.ok(*arguments)

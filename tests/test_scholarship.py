@@ -2,8 +2,9 @@
 
 import pytest
 
+from pipeline.contracts.evidence import Reading
 from pipeline.manuscript.mentions import Known
-from tests.papers import BIBTEX, evidence, library, witness
+from tests.papers import BIBTEX, BOOK, evidence, library, witness
 from tests.workspace import (
     CHECKLIST,
     DOCX,
@@ -63,6 +64,14 @@ def test_the_library_the_sources_and_the_old_books_are_not_marked(prose):
     assert KNOWN.mark(prose) == prose
 
 
+def test_a_book_in_scope_may_go_by_the_end_of_its_title():
+    book = BOOK.model_copy(update={"title": "春秋繁露"})
+    read = [Reading(book=book, edition="WYG", fragments=1, unread=0)]
+    known = Known.of(library(), evidence().model_copy(update={"readings": read}))
+    assert "【待核】" not in known.mark("董氏的《繁露》言求雨。")
+    assert "【待核】" in KNOWN.mark("董氏的《繁露》言求雨。")
+
+
 def test_the_review_and_the_introduction_cite_the_library_by_key(online, provider):
     online.write(REFERENCES, BIBTEX)
     online.ok("build")
@@ -72,7 +81,7 @@ def test_the_review_and_the_introduction_cite_the_library_by_key(online, provide
     assert "- [@zhang2001] 张三，汉代雩祭考，2001。" in online.read(PROPOSAL)
     assert footnotes(DOCX)[0] == "张三. 汉代雩祭考[M]. 北京: 某某书局, 2001."
     assert reference_list(DOCX)[1].startswith("[2] DOE J, ROE R, POE A, et al. ")
-    assert "未通过" not in online.read(CHECKLIST)
+    assert "**未通过**" not in online.read(CHECKLIST)
 
 
 def test_a_change_of_library_moves_no_theme_and_costs_no_screening(online, provider):

@@ -95,9 +95,11 @@ class Known:
         ]
         short = (re.split(f"[：:（(]|——|第{NUMERAL}", title)[0] for title in titles)
         named = (title for text in names for title in _TITLE.findall(text))
+        # An old book goes by the end of its title too: 繁露, 左传.
+        tails = (book.title[at:] for book in books for at in range(len(book.title) - 1))
         return cls(
             frozenset(library.by_key),
-            frozenset(map(_bare, [*titles, *short, *named])),
+            frozenset(map(_bare, [*titles, *short, *named, *tails])),
             frozenset(map(fold, people)),
             frozenset(work.year for work in library.works if work.year),
             fold("\n".join(dict.fromkeys(names))),

@@ -71,6 +71,8 @@ class PlanChallenge(Question[Queries]):
 
     frame: Frame
     spans: list[str]
+    titles: list[str]
+    """The books that will be searched, or none if they are too many to name."""
     most: int
 
     @property

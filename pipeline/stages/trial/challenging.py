@@ -28,6 +28,7 @@ from pipeline.templating import Phrasebook
 log = logging.getLogger(__name__)
 say = Phrasebook("trial")
 
+_MOST_TITLES = 60
 _WORST_FIRST = ("failed", "caution", "passed")
 
 
@@ -44,7 +45,7 @@ async def challenge_claims(
     models: Models,
 ) -> list[Challenged]:
     rules = domain.read()
-    plans = await hear(models, "skeptic", [[*_plan(claim, rules)] for claim in framed])
+    plans = await hear(models, "skeptic", [[*_plan(claim, evidence, rules)] for claim in framed])
     withdrawn = _withdrawn(evidence, [*consensus, *verified])
     hunts = {
         claim.number: Hunt(
@@ -76,10 +77,15 @@ async def challenge_claims(
     ]
 
 
-def _plan(claim: Framed, rules: Domain) -> Iterator[PlanChallenge]:
+def _plan(claim: Framed, evidence: Evidence, rules: Domain) -> Iterator[PlanChallenge]:
     if isinstance(claim.frame, Frame):
-        spans = [anchor.span for anchor in claim.exhibits if anchor.span]
-        yield PlanChallenge(frame=claim.frame, spans=spans, most=rules.search.queries)
+        titles = list(dict.fromkeys(book.title for book in evidence.books.values()))
+        yield PlanChallenge(
+            frame=claim.frame,
+            spans=[anchor.span for anchor in claim.exhibits if anchor.span],
+            titles=titles if len(titles) <= _MOST_TITLES else [],
+            most=rules.search.queries,
+        )
 
 
 def _withdrawn(evidence: Evidence, screened: list[Record]) -> set[str]:
