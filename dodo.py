@@ -2,6 +2,7 @@
 
 A step calls a function of `pipeline.stages` with its inputs, and writes what comes back to its
 targets. It is stale when an input, a prompt, a setting, a role's model or its code has changed.
+It is a step of a paper unless its `kind` says otherwise.
 """
 
 from pipeline.build.graph import Graph, Tasks
@@ -24,6 +25,7 @@ def task_documents() -> Tasks:
     """Cut the project's own texts into fragments."""
     return graph.step(
         "documents.cut_documents",
+        kind="any",
         settings=["sources"],
         targets=files.DOCUMENTS_POOL,
     )
@@ -370,10 +372,180 @@ def task_report() -> Tasks:
     )
 
 
+# A decision project asks "should we adopt this?" of a folder of studies.
+
+
+def task_decide_frame() -> Tasks:
+    """Frame the question, with criteria for the studies."""
+    return graph.step(
+        "decision.framing.frame_decision",
+        kind="decision",
+        settings=["idea", "domain"],
+        roles=["planner"],
+        prompts=["decision_frame"],
+        targets=[files.DECISION_FRAME],
+    )
+
+
+def task_decide_retrieve() -> Tasks:
+    """Have two screeners read each study, and a third settle their disputes."""
+    return graph.step(
+        "decision.retrieving.retrieve",
+        kind="decision",
+        inputs=[files.DECISION_FRAME, *files.STUDIES],
+        settings=["domain"],
+        roles=["llm1", "llm2", "llm3"],
+        prompts=["study_screen"],
+        targets=[files.SOURCES],
+    )
+
+
+def task_decide_extract() -> Tasks:
+    """Extract the findings, each with its span."""
+    return graph.step(
+        "decision.extracting.extract",
+        kind="decision",
+        inputs=[files.DECISION_FRAME, files.SOURCES, *files.STUDIES],
+        settings=["domain"],
+        roles=["planner"],
+        prompts=["study_extract"],
+        targets=[files.FINDINGS, files.EXTRACTIONS],
+    )
+
+
+def task_decide_challenge() -> Tasks:
+    """Have a skeptic search the full texts for counter-evidence."""
+    return graph.step(
+        "decision.challenging.challenge",
+        kind="decision",
+        inputs=[*files.FOUND, *files.STUDIES],
+        settings=["domain", "self_review"],
+        roles=["skeptic"],
+        prompts=["decision_queries", "decision_challenge"],
+        targets=[files.SKEPTIC],
+    )
+
+
+def task_decide_audit() -> Tasks:
+    """Have an auditor appraise each study's methods."""
+    return graph.step(
+        "decision.auditing.audit_studies",
+        kind="decision",
+        inputs=[files.EXTRACTIONS, *files.STUDIES],
+        settings=["domain"],
+        roles=["auditor"],
+        prompts=["study_audit"],
+        targets=[files.METHODOLOGY],
+    )
+
+
+def task_decide_draft() -> Tasks:
+    """Have a model draft a verdict."""
+    return graph.step(
+        "decision.adjudicating.draft_verdict",
+        kind="decision",
+        inputs=[*files.FOUND, files.SKEPTIC, files.METHODOLOGY],
+        settings=["domain"],
+        roles=["writer"],
+        prompts=["decision_verdict"],
+        targets=[files.RAW_VERDICT],
+    )
+
+
+def task_decide_verdict() -> Tasks:
+    """Run the gate, and give the verdict by code."""
+    return graph.step(
+        "decision.adjudicating.give_verdict",
+        kind="decision",
+        inputs=[*files.FOUND, files.SKEPTIC, files.METHODOLOGY, files.SOURCES, files.RAW_VERDICT],
+        settings=["domain"],
+        targets=[files.GATE_REPORT, files.FINAL_VERDICT],
+    )
+
+
+def task_decide_apply() -> Tasks:
+    """Say where the verdict applies, and what is not known."""
+    return graph.step(
+        "decision.planning.apply",
+        kind="decision",
+        inputs=[
+            files.DECISION_FRAME,
+            files.FINAL_VERDICT,
+            files.EXTRACTIONS,
+            files.SKEPTIC,
+            files.METHODOLOGY,
+        ],
+        settings=["domain"],
+        roles=["writer"],
+        prompts=["decision_applicability"],
+        targets=[files.APPLICABILITY],
+    )
+
+
+def task_decide_intervene() -> Tasks:
+    """Plan the smallest pilot."""
+    return graph.step(
+        "decision.planning.intervene",
+        kind="decision",
+        inputs=[files.DECISION_FRAME, files.FINAL_VERDICT, files.EXTRACTIONS, files.APPLICABILITY],
+        settings=["domain"],
+        roles=["planner"],
+        prompts=["decision_intervention"],
+        targets=[files.INTERVENTION],
+    )
+
+
+def task_decide_evaluate() -> Tasks:
+    """Plan how the pilot will be judged."""
+    return graph.step(
+        "decision.planning.evaluate",
+        kind="decision",
+        inputs=[files.DECISION_FRAME, files.APPLICABILITY, files.INTERVENTION],
+        settings=["domain"],
+        roles=["planner"],
+        prompts=["decision_evaluation"],
+        targets=[files.EVALUATION],
+    )
+
+
+def task_decide_result() -> Tasks:
+    """Gather it all in one file."""
+    return graph.step(
+        "decision.presenting.gather_result",
+        kind="decision",
+        inputs=[
+            files.DECISION_FRAME,
+            files.SOURCES,
+            files.EXTRACTIONS,
+            files.SKEPTIC,
+            files.METHODOLOGY,
+            files.RAW_VERDICT,
+            files.GATE_REPORT,
+            files.FINAL_VERDICT,
+            files.APPLICABILITY,
+            files.INTERVENTION,
+            files.EVALUATION,
+        ],
+        targets=[files.RESULT],
+    )
+
+
+def task_decide_report() -> Tasks:
+    """Show the result in a web page."""
+    return graph.step(
+        "decision.presenting.write_decision_report",
+        kind="decision",
+        inputs=[files.RESULT, graph.receipts_so_far()],
+        settings=["domain"],
+        targets=[files.REPORT],
+    )
+
+
 def task_provenance() -> Tasks:
     """Record what every file was made from."""
     return graph.step(
         "provenance.gather",
+        kind="any",
         inputs=[graph.receipts_so_far(), files.REVIEW],
         then=["report"],
         optional=[graph.receipt_of("reporting.write_report")],

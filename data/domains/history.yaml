@@ -104,6 +104,7 @@ confidence:
   high: 8
   moderate: 6
   decisive_quality: 0.6
+  refuting_quality: 0.6
 
 # An item that fails or does not run caps the confidence. Its label says what is then wanting.
 gate:

@@ -14,6 +14,7 @@ from pipeline.contracts.coverage import ReadingPlan
 from pipeline.contracts.files import sha256_of
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.settings import Cast, ModelSettings, Role
+from pipeline.contracts.sources import unzip
 from pipeline.errors import KaojuError
 from pipeline.llm.batching import batches
 from pipeline.llm.door import Door
@@ -21,6 +22,7 @@ from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Prompts
 from pipeline.llm.tokens import estimate_tokens
 from pipeline.llm.verdicts import Verdicts
+from pipeline.stages.decision.texts import full_texts
 from pipeline.stages.library import read_references
 from pipeline.stages.planning import plan_reading
 from pipeline.stages.pool import Assignments
@@ -56,6 +58,23 @@ _FROM_THE_OUTLINE = (
     "abstracts",
 )
 
+# A decision project: who reads each study, with the tokens of a reply; and who is asked once.
+STUDY_INSTRUCTIONS = 2000
+_READINGS: list[tuple[str, Role, int]] = [
+    ("decide_retrieve", "llm1", 200),
+    ("decide_retrieve", "llm2", 200),
+    ("decide_extract", "planner", 2500),
+    ("decide_audit", "auditor", 1000),
+]
+_WEIGHINGS: list[tuple[str, Role]] = [
+    ("decide_frame", "planner"),
+    ("decide_challenge", "skeptic"),
+    ("decide_draft", "writer"),
+    ("decide_apply", "writer"),
+    ("decide_intervene", "planner"),
+    ("decide_evaluate", "planner"),
+]
+
 
 @dataclass(frozen=True)
 class Item:
@@ -85,6 +104,46 @@ def estimate_project(name: str) -> Estimate:
     built = Built(name)
     cast = built.project.cast
     to_run = {task.task for task in status_of(name).tasks if task.reasons}
+    items = (
+        _of_paper(built, to_run) if built.project.kind == "paper" else _of_decision(built, to_run)
+    )
+    items = [item for item in items if item.requests and not cast[item.role].offline]
+    costs = [item.cost for item in items if item.cost is not None]
+    return Estimate(
+        project=built.project.name,
+        items=items,
+        requests=sum(item.requests for item in items),
+        tokens=sum(item.prompt_tokens + item.completion_tokens for item in items),
+        cost=sum(costs) if len(costs) == len(items) else None,
+        budget=workspace_settings().budget,
+    )
+
+
+def _of_decision(built: Built, to_run: set[str]) -> list[Item]:
+    """As if every study that is new were included. All are new to a new frame."""
+    cast, pieces = built.project.cast, list(built.sources.pieces())
+    texts = full_texts(*unzip(pieces)).values()
+    is_framed = built.has(files.SOURCES) and "decide_frame" not in to_run
+    known = {study.text_sha256 for study in built.read(files.SOURCES)} if is_framed else set()
+    sizes = [
+        estimate_tokens([{"role": "user", "content": text.text}]) + STUDY_INSTRUCTIONS
+        for text in texts
+        if text.sha256 not in known
+    ]
+    reading = (
+        _item(task, role, cast, len(sizes), sum(sizes), reply * len(sizes), counted=False)
+        for task, role, reply in _READINGS
+    )
+    weighing = (
+        _item(task, role, cast, 1, 12_000, 3_000, counted=False)
+        for task, role in _WEIGHINGS
+        if task in to_run
+    )
+    return [*reading, *weighing]
+
+
+def _of_paper(built: Built, to_run: set[str]) -> list[Item]:
+    cast = built.project.cast
     themes, plan, unanswered = asyncio.run(_rehearse(built))
     counted = "plan" not in unanswered and themes is not STAND_IN_THEMES
     screening, pairs = _screening(built, Assignments(built.sources, themes, plan), counted)
@@ -102,16 +161,7 @@ def estimate_project(name: str) -> Estimate:
     ]
     if "draft" in to_run and built.project.settings.punctuate:
         items.append(replace(typical("punctuation"), task="draft"))
-    items = [item for item in items if item.requests and not cast[item.role].offline]
-    costs = [item.cost for item in items if item.cost is not None]
-    return Estimate(
-        project=built.project.name,
-        items=items,
-        requests=sum(item.requests for item in items),
-        tokens=sum(item.prompt_tokens + item.completion_tokens for item in items),
-        cost=sum(costs) if len(costs) == len(items) else None,
-        budget=workspace_settings().budget,
-    )
+    return items
 
 
 async def _rehearse(built: Built) -> tuple[list[Theme], ReadingPlan, list[str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from doit import Globals, get_var
 from doit.exceptions import InvalidCommand, TaskFailed
@@ -10,7 +10,7 @@ from doit.exceptions import InvalidCommand, TaskFailed
 from pipeline.build import workspace
 from pipeline.build.fingerprints import Fingerprints
 from pipeline.build.guard import Guard
-from pipeline.build.project import Project, Setting
+from pipeline.build.project import Kind, Project, Setting
 from pipeline.build.reporter import Reporter
 from pipeline.build.state import ContentChecker
 from pipeline.build.step import Input, Job, Step
@@ -57,16 +57,19 @@ class Graph:
         optional: Sequence[Input] = (),
         then: Sequence[str] = (),
         only_if: Setting | None = None,
+        kind: Kind | Literal["any"] = "paper",
     ) -> Tasks:
-        """`then` names tasks that are to run after the inputs are built, and before this one."""
+        """`then` names the tasks that make the optional inputs, to run after the other inputs."""
         step = Step(stage, targets, inputs, settings, roles, prompts, optional, only_if)
         self._steps[stage] = step
         for project, guard in self._projects:
-            setup = [f"{task}:{project.name}" for task in then]
             job = Job(step, project, guard, self._absent.get(project, frozenset()))
-            if job.is_off:
+            is_of_its_kind = kind in ("any", project.kind)
+            if job.is_off or not is_of_its_kind:
                 self._absent[project] = job.absent.union(output.name for output in step.outputs)
-            yield _withdrawal(job) if job.is_off else self._task(job) | {"setup": setup}
+            if is_of_its_kind:
+                setup = [f"{task}:{project.name}" for task in then if job.optional_files]
+                yield _withdrawal(job) if job.is_off else self._task(job) | {"setup": setup}
 
     def receipts_so_far(self) -> Joined[Receipt]:
         """The receipts of the steps above this one in `dodo.py`, but for those that can run early."""

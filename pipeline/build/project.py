@@ -9,9 +9,10 @@ from pipeline.build.logic import tool_versions
 from pipeline.build.settings import read_cast, read_environment
 from pipeline.build.workspace import OUTPUTS, PROJECTS, domain_file
 from pipeline.contracts.approval import Approval
-from pipeline.contracts.artifacts import Artifact
+from pipeline.contracts.artifacts import MANUSCRIPT, REPORT, Artifact
 from pipeline.contracts.attachments import Attachment
-from pipeline.contracts.domain import DomainFile
+from pipeline.contracts.decision_domain import DecisionDomainFile
+from pipeline.contracts.domain import DomainFile, DomainPath
 from pipeline.contracts.families import are_kin
 from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.contracts.project import ProjectFile
@@ -51,6 +52,7 @@ Setting = Literal[
     "reference_docx",
 ]
 
+Kind = Literal["paper", "decision"]
 PAPER_ROLES: tuple[Role, ...] = (
     "planner",
     "llm1",
@@ -74,6 +76,10 @@ class Project:
     @property
     def file(self) -> Path:
         return self.folder / "project.yaml"
+
+    @property
+    def sources_folder(self) -> Path:
+        return self.folder / "sources"
 
     @property
     def edits(self) -> Path:
@@ -118,9 +124,27 @@ class Project:
         author = self.cast["planner" if self.cast["writer"].offline else "writer"]
         return not self.cast["skeptic"].offline and are_kin(self.cast["skeptic"], author)
 
+    @cached_property
+    def kind(self) -> Kind:
+        try:
+            return "paper" if self.settings.domain == "history" else "decision"
+        except (KaojuError, OSError):  # the first task reports it
+            return "paper"
+
     @property
-    def domain(self) -> DomainFile:
-        return DomainFile(domain_file("history"))
+    def product(self) -> Path:
+        """The file that it is all for."""
+        return self.path(MANUSCRIPT if self.kind == "paper" else REPORT)
+
+    @property
+    def domain(self) -> DomainPath:
+        path = domain_file(self.settings.domain)
+        return DomainFile(path) if self.kind == "paper" else DecisionDomainFile(path)
+
+    def check_is_paper(self, command: str) -> None:
+        if self.kind != "paper":
+            cause = f"'kaoju {command}' is for papers, and {self.name} is a decision project"
+            raise KaojuError(cause, f"see each study and finding in {self.product}.")
 
     @cached_property
     def selection(self) -> Selection:
@@ -134,7 +158,14 @@ class Project:
 
     @cached_property
     def sources(self) -> SourceFolder:
-        return SourceFolder.scan(self.folder / "sources")
+        sources = SourceFolder.scan(self.sources_folder)
+        if self.kind == "decision" and self.settings.scope:
+            cause = "a decision project reads studies, and has no 'scope' of books"
+            raise KaojuError(cause, "delete that setting.", self.file)
+        if self.kind == "decision" and not sources.documents:
+            remedy = "put their full texts there, as PDF, docx, HTML, XML, md or txt."
+            raise KaojuError("there are no studies", remedy, sources.folder)
+        return sources
 
     @cached_property
     def references(self) -> LibraryFiles:

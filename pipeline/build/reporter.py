@@ -12,7 +12,7 @@ from doit.reporter import ConsoleReporter
 from pipeline.build import workspace
 from pipeline.build.project import Project
 from pipeline.build.terminal import prepare_terminal
-from pipeline.contracts.artifacts import MANUSCRIPT, PROVENANCE
+from pipeline.contracts.artifacts import PROVENANCE
 from pipeline.errors import KaojuError, from_os_error
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Reporter(ConsoleReporter):
     def _summary(self) -> Iterator[str]:
         for name in self._finished:
             if name not in self._made:
-                yield f"{name} is up to date: {Project(name).path(MANUSCRIPT).as_posix()}"
+                yield f"{name} is up to date: {Project(name).product.as_posix()}"
         if made := {
             name: files for name, files in self._made.items() if not self.has_stopped(name)
         }:

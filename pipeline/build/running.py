@@ -13,16 +13,20 @@ from pipeline.llm.policy import Policy
 _UP_TO: dict[str | None, list[str]] = {
     None: [],
     "fragments": ["fragments", "documents"],
-    "proposal": ["proposal"],
+    "proposal": ["proposal", "decide_frame"],
+    "corpus": ["corpus", "dossier", "report", "decide_retrieve"],
+    "outline": ["dossier", "outline", "report", "decide_extract"],
+    "claims": ["dossier", "claims", "report", "decide_verdict"],
+    "draft": ["dossier", "draft", "report", "decide_result"],
 }
-"""At any later stop there is a corpus, and so a report."""
+"""The tasks of a paper and of a decision. Once there is a corpus, there is a report."""
 
 
 def run_build(name: str | None, until: str | None = None, policy: Policy | None = None) -> int:
     """Return doit's exit status."""
     dodo = _graph_of(name)
     dodo["graph"].policy = policy or Policy()
-    tasks = _UP_TO.get(until, ["dossier", str(until), "report"])
+    tasks = _UP_TO[until]
     return int(DoitMain(ModuleTaskLoader(dodo), config_filenames=()).run(["run", *tasks]))
 
 
@@ -30,7 +34,9 @@ def jobs_of(name: str) -> dict[str, Job]:
     """Return a project's jobs by the names of their tasks, in the order of `dodo.py`."""
     creators = {key: value for key, value in _graph_of(name).items() if key.startswith("task_")}
     jobs = {
-        key.removeprefix("task_"): next(make())["meta"]["job"] for key, make in creators.items()
+        key.removeprefix("task_"): task["meta"]["job"]
+        for key, make in creators.items()
+        for task in make()
     }
     return {task: job for task, job in jobs.items() if not job.is_off}
 

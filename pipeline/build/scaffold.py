@@ -47,15 +47,18 @@ def check_new(name: str) -> Project:
     return project
 
 
-def make_project(name: str, idea: str, scope: list[str]) -> Project:
+def make_project(name: str, idea: str, scope: list[str], domain: str) -> Project:
     project = check_new(name)
-    settings = validate(ProjectFile, {"idea": idea, "scope": scope}, project.file)
+    settings = validate(ProjectFile, {"idea": idea, "scope": scope, "domain": domain}, project.file)
+    if settings.scope and settings.domain != "history":
+        raise KaojuError("a decision project reads studies, not books", "leave out --scope.")
     check_ids(settings.scope)
     try:
         select(Path(settings.corpus), settings.scope).warn_of_gaps()
     except NotOnDiskError as error:
         log.warning("%s", error)  # the books can be fetched later
-    fields = settings.model_dump(include={"version", "idea", "scope", "style"})
+    own = {"scope", "style"} if settings.domain == "history" else {"domain"}
+    fields = settings.model_dump(include={"version", "idea", *own})
     write_bytes(project.file, dump_yaml(fields).encode())
-    project.sources.folder.mkdir(exist_ok=True)
+    project.sources_folder.mkdir(exist_ok=True)
     return project

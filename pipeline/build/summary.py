@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from pipeline.build.project import Project
-from pipeline.contracts.artifacts import ATTENTION, CARDS, REPORT
+from pipeline.contracts.artifacts import ATTENTION, CARDS, REPORT, RESULT
 from pipeline.templating import Phrasebook
 
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ say = Phrasebook("terminal")
 
 def what_was_made(project: Project, made: Collection[str], *, finished: bool) -> str:
     """`made` has the targets of the tasks that ran, in their order."""
+    if finished and project.kind == "decision":
+        return say("decided", project=project, result=RESULT.read(project.path(RESULT)))
     if finished:
         attention = ATTENTION.read(project.path(ATTENTION))
         return say("finished", project=project, folder=project.outputs.as_posix(), seen=attention)

@@ -7,12 +7,13 @@ from typing import Any
 from pipeline.build import store, workspace
 from pipeline.build.audit.built import Built
 from pipeline.build.store import History, Version
-from pipeline.contracts.artifacts import Artifact
+from pipeline.contracts.artifacts import FINAL_VERDICT, Artifact
 from pipeline.contracts.files import sha256_of, write_bytes
 from pipeline.errors import KaojuError
 
 GENERATED = "generated"
 SHORTEST_HASH = 4
+_PERMANENT = (FINAL_VERDICT.name,)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def restore(file: Path, wanted: str) -> str:
             digest = job.guard.generated_digest(artifact)
             job.guard.replace(artifact, (digest and store.load(digest)) or None, digest)
             return f"{target} has no edit now. 'kaoju log' still lists any that it had."
-        digest, content = _stored_version(history, artifact, wanted.lower(), target)
+        digest, content = stored_version(history, artifact, wanted.lower(), target)
         if artifact.editable:
             job.guard.replace(artifact, content, digest)
             return f"{target} is version {digest[:12]} again."
@@ -66,7 +67,7 @@ def restore(file: Path, wanted: str) -> str:
         return f"{target} is made from other files, so version {digest[:12]} was written to {copy}"
 
 
-def _stored_version(
+def stored_version(
     history: History, artifact: Artifact[Any], prefix: str, target: Path
 ) -> tuple[str, bytes]:
     found = {v.sha256 for v in history.versions(artifact.name) if v.sha256.startswith(prefix)}
@@ -85,13 +86,13 @@ def _stored_version(
 
 
 def collect_garbage(superseded: bool) -> Freed:
-    """Free stored versions that no project refers to. Replies and edits are never touched."""
+    """Free stored versions that no project refers to. Replies, edits and verdicts are never touched."""
     workspace.check_workspace()
     with workspace.locked():
         kept: set[str] = set()
         for path in workspace.HISTORY.glob("*.jsonl"):
             versions = History(path.stem).versions()
-            kept.update(v.sha256 for v in versions if v.origin == "edited")
+            kept.update(v.sha256 for v in versions if v.origin == "edited" or v.file in _PERMANENT)
             if (workspace.PROJECTS / path.stem).is_dir():
                 kept.update(v.sha256 for v in (_latest(versions) if superseded else versions))
         garbage = [store.object_path(digest) for digest in set(store.stored_digests()) - kept]

@@ -1,4 +1,4 @@
-"""`kaoju status`, `why`, `trace` and `verify`."""
+"""`kaoju status`, `why`, `trace`, `verify` and `diff`."""
 
 from typing import Annotated
 
@@ -50,3 +50,18 @@ def verify(name: Name, as_json: AsJson = False) -> None:
     result = verify_project(name)
     report("verification", result, as_json)
     raise typer.Exit(bool(result.faults))
+
+
+@commands.command()
+def diff(
+    name: Name,
+    old: Annotated[
+        str | None, typer.Argument(help="A hash from 'kaoju log'. Default: the last but one.")
+    ] = None,
+    new: Annotated[str | None, typer.Argument(help="Default: the last.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what changed between two verdicts of a decision project."""
+    from pipeline.build.audit.comparing import compare_verdicts
+
+    report("comparison", compare_verdicts(name, old, new), as_json)

@@ -29,21 +29,28 @@ def new(
     name: Annotated[str, typer.Argument(help="A short name, used for its folders.")],
     idea: Annotated[str | None, typer.Option(help="What you want to study.")] = None,
     scope: Scope = None,
+    domain: Annotated[
+        str, typer.Option(help="history for a paper; education or policy for a decision.")
+    ] = "history",
 ) -> None:
     """Start a project. In a terminal, it asks for what is missing."""
     scaffold.check_new(name)
-    if sys.stdin.isatty() and not (idea and scope):
+    needs_books = not scope and domain.lower() == "history"
+    if sys.stdin.isatty() and (needs_books or not idea):
         from pipeline.build import shelves
         from pipeline.cli import asking
 
         idea = idea or asking.ask_idea()
-        scope = scope or asking.ask_scope(shelves.shelves(Path(DEFAULT_CORPUS)))
+        if needs_books:
+            scope = asking.ask_scope(shelves.shelves(Path(DEFAULT_CORPUS)))
     if not idea:
         raise KaojuError("--idea is missing", "run the command again with --idea TEXT.")
-    project = scaffold.make_project(name, idea, scope or [])
+    project = scaffold.make_project(name, idea, scope or [], domain)
     typer.echo(f"Wrote {project.file}")
-    if not project.settings.scope:
-        typer.echo(f"It has no books yet: add a 'scope', or put texts in {project.sources.folder}")
+    if project.kind == "decision":
+        typer.echo(f"Put the full texts of the studies in {project.sources_folder}")
+    elif not project.settings.scope:
+        typer.echo(f"It has no books yet: add a 'scope', or put texts in {project.sources_folder}")
     typer.echo(f"Next: kaoju build {name} --until proposal")
 
 

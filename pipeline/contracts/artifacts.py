@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from pipeline.contracts import decisions
 from pipeline.contracts.base import Model, describe, validate
 from pipeline.contracts.claims import Audited, Challenged, Claims, Framed, Parallel
 from pipeline.contracts.coverage import ReadingPlan, Tally
@@ -228,4 +229,38 @@ CHECKLIST = _markdown("5_revision_checklist.md")
 ATTENTION = _json("_processed_data/attention.json", Attention)
 REPORT = _view("report.html")
 CARDS = _view("2_source_cards.xlsx")
+
+# A decision project
+DECISION_FRAME = replace(_json("frame.json", decisions.DecisionFrame), editable=True)
+SOURCES = _jsonl(
+    "sources.jsonl",
+    decisions.Study,
+    has_failures=lambda studies: any(_any_failed(s.opinions.values()) for s in studies),
+)
+FINDINGS = _jsonl("evidence.jsonl", decisions.Finding)
+EXTRACTIONS = replace(
+    _json("_processed_data/extractions.json", list[decisions.Extraction]),
+    has_failures=lambda extractions: _any_failed(one.details for one in extractions),
+)
+SKEPTIC = replace(
+    _json("skeptic.json", decisions.Skeptic), has_failures=lambda skeptic: bool(skeptic.failure)
+)
+METHODOLOGY = replace(
+    _json("methodology.json", decisions.Methodology),
+    has_failures=lambda methodology: _any_failed(methodology.studies.values()),
+)
+RAW_VERDICT = replace(
+    _json("raw_verdict.json", decisions.RawVerdict),
+    has_failures=lambda raw: _any_failed([raw.draft]),
+)
+GATE_REPORT = _json("gate_report.json", decisions.GateReport)
+FINAL_VERDICT = _json("final_verdict.json", decisions.FinalVerdict)
+APPLICABILITY = _json("applicability.json", decisions.Applicability)
+INTERVENTION = _json("intervention.json", decisions.Intervention)
+EVALUATION = _json("evaluation.json", decisions.Evaluation)
+RESULT = _json("result.json", decisions.DecisionResult)
+STUDIES: tuple[Artifact[Any], ...] = DOCUMENTS_POOL[:2]
+"""Their fragments and locators."""
+FOUND: tuple[Artifact[Any], ...] = (DECISION_FRAME, FINDINGS, EXTRACTIONS)
+
 PROVENANCE = _json("provenance.json", Provenance)

@@ -146,7 +146,8 @@ class Confidence(Model):
     """Points by a formula. It is not a probability."""
 
     level: Grade
-    capped_by: list[GateItem]
+    capped_by: list[str]
+    """Items of the gate, or "refuted"."""
     points: float
     out_of: float
     breakdown: dict[Component, float]
@@ -171,7 +172,7 @@ class Claim(Model):
     bounds: Bounds
     confidence: Confidence
     witnesses: Witnesses
-    gate: dict[GateItem, State]
+    gate: dict[str, State]
     sources: list[Source]
     challenge: Search | None
     failures: dict[str, Failure]
@@ -182,7 +183,7 @@ class Claim(Model):
         return self.gate["framed"] != "not_run"
 
     @property
-    def shortfalls(self) -> list[GateItem]:
+    def shortfalls(self) -> list[str]:
         return shortfalls(self.gate)
 
     @property
@@ -198,7 +199,7 @@ class Claims(Model):
     parallels: list[Parallel]
 
 
-def shortfalls(gate: Mapping[GateItem, State]) -> list[GateItem]:
+def shortfalls(gate: Mapping[str, State]) -> list[str]:
     """What failed, and the steps that did not run; not the items that waited on those."""
     steps = ("framed", "challenged", "audited")
     return [

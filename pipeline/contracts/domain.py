@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar, get_args
+from typing import Annotated, ClassVar, Literal, Self, TypeVar, get_args
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
@@ -30,8 +30,6 @@ V = TypeVar("V")
 Share = Annotated[float, Field(ge=0, le=1)]
 Points = Annotated[float, Field(ge=0, le=100)]
 Named = Annotated[dict[K, V], BeforeValidator(lower_names), Field(min_length=1)]
-
-_LABELLED = (Grade, Component, Stance, Layer, State, Basis, Scrutiny, Literal["caution"])
 
 
 def _upper_names(fields: object) -> object:
@@ -79,6 +77,7 @@ class Formula(Typed):
     high: Points
     moderate: Points
     decisive_quality: Share
+    refuting_quality: Share
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -87,36 +86,57 @@ class Formula(Typed):
         return self
 
 
-class Domain(Typed):
+class Rules(Typed):
+    """What every domain has."""
+
     version: Literal[1] = 1
     name: Text
     verdicts: Annotated[dict[Ruling, Duty], BeforeValidator(_upper_names)]
+    directness: Named[Directness, Weighted]
+    checks: Named[str, Described]
+    search: SearchSize
+    confidence: Formula
+    gate: Named[str, Gate]
+    labels: Named[str, Label]
+
+    gate_items: ClassVar[tuple[str, ...]]
+    labelled: ClassVar[tuple[object, ...]] = (Grade, Component, State, Basis, Scrutiny)
+    """The types whose every value needs a label."""
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        labels = ["caution", *(name for names in self.labelled for name in get_args(names))]
+        _needs("verdicts", self.verdicts, get_args(Ruling))
+        _needs("directness", self.directness, get_args(Directness))
+        _needs("confidence > points", self.confidence.points, get_args(Component))
+        _needs("labels", self.labels, labels)
+        _needs("gate", self.gate, self.gate_items)
+        if odd := sorted(self.gate.keys() - set(self.gate_items)):
+            raise ValueError(f"gate: there is no item '{odd[0]}'")
+        return self
+
+
+def _needs(title: str, table: Container[str], names: Sequence[str]) -> None:
+    if missing := [name for name in names if name not in table]:
+        raise ValueError(f"{title} lacks {', '.join(missing)}")
+
+
+class Domain(Rules):
+    """For the claims of a paper."""
+
     kinds: Named[str, Kind]
     modes: Named[str, Described]
     genres: Named[str, Label]
     near_years: PositiveInt
     distances: Named[Distance, Weighted]
-    directness: Named[Directness, Weighted]
-    checks: Named[str, Described]
-    search: SearchSize
     reuse: Annotated[int, Field(ge=2 * SEED)]
-    confidence: Formula
-    gate: Named[GateItem, Gate]
-    labels: Named[str, Label]
+
+    gate_items = get_args(GateItem)
+    labelled = (*Rules.labelled, Stance, Layer)
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        tables: dict[str, tuple[Container[str], Sequence[str]]] = {
-            "verdicts": (self.verdicts, get_args(Ruling)),
-            "distances": (self.distances, get_args(Distance)),
-            "directness": (self.directness, get_args(Directness)),
-            "confidence > points": (self.confidence.points, get_args(Component)),
-            "gate": (self.gate, get_args(GateItem)),
-            "labels": (self.labels, [name for names in _LABELLED for name in get_args(names)]),
-        }
-        for title, (table, names) in tables.items():
-            if missing := [name for name in names if name not in table]:
-                raise ValueError(f"{title} lacks {', '.join(missing)}")
+    def _names_agree(self) -> Self:
+        _needs("distances", self.distances, get_args(Distance))
         for name, kind in self.kinds.items():
             if odd := sorted(kind.discounts.keys() - {*self.modes, *self.genres}):
                 raise ValueError(f"kinds > {name} > discounts: '{odd[0]}' is no mode or genre")
@@ -129,12 +149,15 @@ class Domain(Typed):
 
 
 @dataclass(frozen=True)
-class DomainFile:
+class DomainPath:
     path: Path
 
     @property
     def files(self) -> dict[str, Path]:
         return {f"domains/{self.path.name}": self.path}
 
+
+@dataclass(frozen=True)
+class DomainFile(DomainPath):
     def read(self) -> Domain:
         return read_settings(Domain, self.path)

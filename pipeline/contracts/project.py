@@ -62,7 +62,9 @@ def _word(typed: object) -> object:
     if not isinstance(typed, str):
         return typed
     word = unicodedata.normalize("NFKC", typed).lower()
-    return {"是": True, "否": False}.get(word, word)
+    return {"是": True, "否": False, "历史": "history", "教育": "education", "政策": "policy"}.get(
+        word, word
+    )
 
 
 def _joined(typed: object) -> object:
@@ -81,6 +83,7 @@ def _characters(typed: object) -> object:
 class ProjectFile(Typed):
     version: Literal[1] = 1
     idea: Text
+    domain: Annotated[Literal["history", "education", "policy"], BeforeValidator(_word)] = "history"
     scope: Annotated[list[str], BeforeValidator(_scope)] = []
     themes: Themes | None = None
     books: Annotated[dict[str, BookDetails], BeforeValidator(_by_book_id)] = {}

@@ -116,7 +116,7 @@ def view_of(
         footnotes=footnotes_of(PrintedDocument.read(manuscript), paper)
         if paper and manuscript
         else None,
-        graph=list(map(_node, receipts)),
+        graph=list(map(node_of, receipts)),
     )
 
 
@@ -155,7 +155,7 @@ def _at_kanripo(locator: Locator) -> str | None:
     return f"https://www.kanripo.org/text/{quote(locator.book, safe='')}/{quote(file, safe='')}#{quote(tag, safe='')}"
 
 
-def _node(receipt: Receipt) -> Node:
+def node_of(receipt: Receipt) -> Node:
     recipe = receipt.recipe
     return Node(
         stage=recipe.stage,

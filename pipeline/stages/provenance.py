@@ -8,7 +8,7 @@ from pipeline.contracts.review import Review
 
 def gather(
     receipts: Iterable[Receipt],
-    review: Review,
+    review: Review | None,
     reported: list[Receipt],
     *,
     source_commits: dict[str, str | None],
@@ -26,5 +26,5 @@ def gather(
             role: model for origin in outputs.values() for role, model in origin.models.items()
         },
         outputs=outputs,
-        reviewed_by_person=review.decisions,
+        reviewed_by_person=review.decisions if review else [],
     )

@@ -11,6 +11,7 @@ QUOTATION_MARKS = "「」『』“”‘’"
 
 _MARKS = re.compile(f"[{QUOTATION_MARKS}]")
 _INLINE = re.compile("「([^「」]*)」")
+_PART_OF_A_WORD = re.compile("[!-~−–％．０-９]+")
 _NOTE = re.compile("（[^（）]*）")
 
 
@@ -74,6 +75,13 @@ def with_its_marks(span: slice, source: str) -> slice:
     start = len(source[: span.start].rstrip("「『“‘《"))
     stop = len(source) - len(source[span.stop :].lstrip("。！？」』”’》"))
     return slice(start, stop)
+
+
+def whole_words(span: slice, source: str) -> slice:
+    """Widen a stretch to the blanks or Han characters around it, so that it cuts no number."""
+    before = _PART_OF_A_WORD.match(source[: span.start][::-1])
+    after = _PART_OF_A_WORD.match(source, span.stop)
+    return slice(span.start - len(before[0] if before else ""), after.end() if after else span.stop)
 
 
 def difference(quoted: str, source: str, *, whole: bool, context: int = 6) -> str:

@@ -67,6 +67,7 @@ class Trace:
 
 def trace_piece(name: str, typed: str) -> Trace:
     built = Built(name)
+    built.project.check_is_paper("trace")
     piece, passage = _find(built, typed)
     piece_id, locator = piece.fragment.piece_id, piece.locator
     own_text = piece_id.startswith("doc:")

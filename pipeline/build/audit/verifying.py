@@ -39,7 +39,7 @@ def verify_project(name: str) -> Verification:
             "stored versions": _versions(built),
             "replies": _replies(built, cache),
             "verdicts": _verdicts(built, cache),
-            "quotations": _quotations(built),
+            "quotations": _quotations(built) if built.project.kind == "paper" else _spans(built),
         }
         for kind, checks in parts.items():
             try:
@@ -133,3 +133,10 @@ def _quotations(built: Built) -> Iterator[Check]:
     yield audit.blocks + audit.inline, None
     for words in audit.faults:
         yield 0, f"this quotation is not what its source file says: {words[:60]}"
+
+
+def _spans(built: Built) -> Iterator[Check]:
+    texts = {fragment.piece_id: fragment.original_text for fragment in built.sources}
+    for finding in built.read(files.FINAL_VERDICT).findings:
+        is_there = finding.span in texts.get(finding.location.piece_id, "")
+        yield 1, None if is_there else f"the span of {finding.id} is not what its file says"

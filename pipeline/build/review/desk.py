@@ -38,6 +38,7 @@ class Desk:
     def view(self) -> View:
         """With the decisions as they are now, and the pages of those made since the last build."""
         built = Built(self._name)
+        built.project.check_is_paper("review")
         job, project = built.jobs["report"], built.project
         if not all(path.is_file() for path in job.inputs.values()):
             remedy = f"run 'kaoju build {project.name} --until corpus' first."

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from pipeline.contracts.settings import Role
-from pipeline.llm.offline import compiler, planner, screeners
+from pipeline.llm.offline import compiler, planner, screeners, studies
 from pipeline.llm.protocols import Screener
 from pipeline.llm.questions import draft, manuscript, outline, proposal, screening
 from pipeline.llm.questions.base import Question, ReplyT
+from pipeline.llm.questions.studies import ScreenStudy
 
 SCREENERS: dict[Role, Callable[[], Screener]] = {
     "llm1": screeners.WordingScreener,
@@ -24,6 +25,7 @@ _ANSWERS: dict[type, Callable[[Any], Any]] = {
     draft.Punctuate: compiler.punctuate,
     draft.WriteIntroduction: compiler.write_introduction,
     draft.WriteConclusion: compiler.write_conclusion,
+    ScreenStudy: studies.screen,
     manuscript.PolishSection: compiler.polish,
     manuscript.WriteAbstracts: compiler.write_abstracts,
 }

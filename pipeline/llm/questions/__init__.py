@@ -2,12 +2,32 @@
 
 from typing import Any
 
-from pipeline.llm.questions import claims, draft, library, manuscript, outline, proposal, screening
+from pipeline.llm.questions import (
+    claims,
+    decisions,
+    draft,
+    library,
+    manuscript,
+    outline,
+    proposal,
+    screening,
+    studies,
+)
 from pipeline.llm.questions.base import Question
 
 QUESTIONS: dict[str, type[Question[Any]]] = {
     name: kind
-    for module in (claims, draft, library, manuscript, outline, proposal, screening)
+    for module in (
+        claims,
+        decisions,
+        studies,
+        draft,
+        library,
+        manuscript,
+        outline,
+        proposal,
+        screening,
+    )
     for name, kind in vars(module).items()
     if isinstance(kind, type) and issubclass(kind, Question)
 }

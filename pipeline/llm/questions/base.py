@@ -1,7 +1,7 @@
 """The shape of a question, and the evidence that questions show."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -85,6 +85,11 @@ class Survey(Model):
     unread: int
     found: int
     quoted: int
+
+
+def check_choice(field: str, chosen: str, choices: Collection[str]) -> None:
+    if chosen not in choices:
+        raise InvalidReplyError(f"{field} must be one of {', '.join(choices)}")
 
 
 def check_quotations(prose: Iterable[str], cards: Sequence[Card]) -> None:

@@ -1,11 +1,18 @@
 """The questions by which a claim is tried. None shows anything of another subsection."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import ClassVar, Literal, Self
 
 from pipeline.contracts.base import Line, Model, Some, Text
 from pipeline.contracts.claims import Criticism, Directness, Frame, Query, Stance
-from pipeline.llm.questions.base import Card, InvalidReplyError, Question, Reply, check_quotations
+from pipeline.llm.questions.base import (
+    Card,
+    InvalidReplyError,
+    Question,
+    Reply,
+    check_choice,
+    check_quotations,
+)
 from pipeline.text.quoting import blank_notes, locate, only_words
 
 SHORTEST_SPAN = 4
@@ -36,7 +43,7 @@ class FrameClaim(Question[Framing]):
     cards: list[Card]
 
     def check(self, reply: Framing) -> None:
-        _check_choice("kind", reply.kind, self.kinds)
+        check_choice("kind", reply.kind, self.kinds)
         if not -3000 <= reply.first_year <= reply.last_year <= 2100:
             raise InvalidReplyError("first_year and last_year must be years, in that order")
         if max(map(len, (reply.period, reply.region, reply.group))) > LONGEST_SCOPE:
@@ -64,6 +71,13 @@ class Shown(Model):
 class Queries(Reply):
     queries: Some[Some[Text]]
 
+    def check(self, most: int, longest: int) -> None:
+        if len(self.queries) > most or max(map(len, self.queries)) > 3:
+            raise InvalidReplyError(f"give at most {most} queries, of at most 3 terms each")
+        for term in (term for query in self.queries for term in query):
+            if not 0 < len(only_words(term)) <= longest:
+                raise InvalidReplyError(f"a term has 1 to {longest} characters, unlike {term}")
+
 
 class PlanChallenge(Question[Queries]):
     prompt = "claim_queries"
@@ -80,11 +94,7 @@ class PlanChallenge(Question[Queries]):
         return 600
 
     def check(self, reply: Queries) -> None:
-        if len(reply.queries) > self.most or max(map(len, reply.queries)) > 3:
-            raise InvalidReplyError(f"give at most {self.most} queries, of at most 3 terms each")
-        for term in (term for query in reply.queries for term in query):
-            if not 0 < len(only_words(term)) <= LONGEST_TERM:
-                raise InvalidReplyError(f"a term has 1 to {LONGEST_TERM} characters, unlike {term}")
+        reply.check(self.most, LONGEST_TERM)
 
 
 class Candidate(Model):
@@ -135,7 +145,7 @@ class ChallengeClaim(Question[Objections]):
         for counter in reply.counter_evidence:
             if not 1 <= counter.n <= len(self.candidates):
                 raise InvalidReplyError(f"no page {counter.n} was shown; do not cite from memory")
-            _check_choice("check", counter.check, self.checks)
+            check_choice("check", counter.check, self.checks)
             _check_span(counter.n, counter.span, self.candidates[counter.n - 1].card)
             if reply.checks[counter.check].outcome == "passed":
                 raise InvalidReplyError(f"{counter.check} has counter-evidence, so it cannot pass")
@@ -172,8 +182,8 @@ class AuditSources(Question[Appraisals]):
     def check(self, reply: Appraisals) -> None:
         _check_numbers("sources", [source.n for source in reply.sources], len(self.sources))
         for source in reply.sources:
-            _check_choice("mode", source.mode, self.modes)
-            _check_choice("genre", source.genre, self.genres)
+            check_choice("mode", source.mode, self.modes)
+            check_choice("genre", source.genre, self.genres)
         check_quotations((s.remark for s in reply.sources), [shown.card for shown in self.sources])
 
 
@@ -201,11 +211,6 @@ class SetBounds(Question[Limits]):
 
     def check(self, reply: Limits) -> None:
         check_quotations(dict(reply).values(), cards=[])
-
-
-def _check_choice(field: str, chosen: str, choices: Collection[str]) -> None:
-    if chosen not in choices:
-        raise InvalidReplyError(f"{field} must be one of {', '.join(choices)}")
 
 
 def _check_numbers(field: str, numbers: Sequence[int], count: int) -> None:

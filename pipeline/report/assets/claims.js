@@ -15,18 +15,12 @@ function claims() {
   ];
 }
 
-/** A label of the domain file. */
-function ruled(table, name) {
-  return data.domain[table][name][english ? "en" : "zh"];
-}
-
 function verdictChip(claim) {
   return h(`span.chip.${claim.verdict}`, ruled("verdicts", claim.verdict));
 }
 
 function confidenceOf({ confidence, witnesses }) {
-  const points = say(confidence.capped_by.length ? "cappedPoints" : "points", confidence.points);
-  return [ruled("labels", confidence.level), witnesses.supporting > 0 && h("small", points)];
+  return gradeOf(confidence, witnesses.supporting > 0);
 }
 
 function claimsTable(all, tried) {
@@ -51,10 +45,7 @@ function claimRecord(claim) {
     ["mayNotClaim", bounds.may_not_claim],
     ["appliesTo", bounds.applies_to],
     ["wouldChange", bounds.would_change.map((text) => h("p", text))],
-    ["confidence", confidenceOf(claim), h("p.muted", Object.entries(confidence.breakdown).map(([name, share]) => {
-      const most = data.domain.confidence.points[name];
-      return `${ruled("labels", name)} ${Number((share * most).toFixed(2))}/${most}`;
-    }).join(" · "))],
+    ["confidence", confidenceOf(claim), h("p.muted", breakdownOf(confidence))],
     unmet.length && ["unmet", unmet.map(([item, state]) => h("p", ruled("gate", item), state === "not_run" && h("small", ruled("labels", state))))],
     ["evidence", claim.sources.map(weighedSource)],
     ["challenge", challenge ? challengeRecord(challenge) : ruled("labels", claim.gate.challenged)],

@@ -1,9 +1,11 @@
 // Elements are made only here, and a string only ever becomes a text node.
 
+const data = JSON.parse(document.getElementById("data").textContent);
+
 /** `h("a.chip", {href, onclick}, "text", child)`. Children that are null or false are skipped. */
 function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
-  const element = ["svg", "g", "path", "rect", "text"].includes(tag)
+  const element = ["svg", "g", "path", "rect", "line", "circle", "text"].includes(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
   element.classList.add(...classes);

@@ -7,7 +7,7 @@ function graph() {
     [step, [...new Set(step.inputs.map((file) => makerOf.get(file)).filter(Boolean))]]));
   return h("div.build",
     panel(say("dependencies"), diagram(needs), h("p.aside", say("legend"))),
-    panel(say("steps"), data.graph.map((step) => stepEntry(step, needs.get(step)))));
+    panel(say("steps"), data.graph.map((step) => stepEntry(step, needs.get(step), makerOf))));
 }
 
 function stepName(step) {
@@ -15,9 +15,9 @@ function stepName(step) {
   return (!english && STEPS[name]) || name.replaceAll("_", " ");
 }
 
-function stepEntry(step, needed) {
+function stepEntry(step, needed, makerOf) {
   const short = (file) => file.replace("_processed_data/", "");
-  const own = step.inputs.filter((file) => !/^(_processed_data\/|\d_)/.test(file));
+  const own = step.inputs.filter((file) => !makerOf.has(file));
   const sources = [...needed.map(stepName), ...own];
   const models = Object.entries(step.models).map(([role, model]) => `${role}: ${model ?? "offline"}`);
   return h("div.step", { id: `step-${step.stage}` },

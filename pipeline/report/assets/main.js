@@ -1,13 +1,12 @@
-// The frame of the page. The address names the view: #evidence/PIECE_ID, #outline/FOOTNOTE, #claims/NUMBER.
+// The frame of the page. `site` has the views, and the address names one: #VIEW/DETAIL.
 
-const VIEWS = { overview, evidence, outline, claims, graph };
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 let scheme = remembered("scheme");
 let printing = false;
 
 function route() {
   const [, name, detail] = location.hash.match(/^#(\w+)(?:\/(.+))?$/) ?? [];
-  const view = Object.hasOwn(VIEWS, name ?? "") ? name : desk ? "evidence" : "overview";
+  const view = Object.hasOwn(site.views, name ?? "") ? name : site.home;
   try {
     return [view, detail && decodeURIComponent(detail)];
   } catch {
@@ -18,17 +17,17 @@ function route() {
 function draw() {
   const [current, detail] = route();
   const isDark = (scheme ?? (prefersDark.matches ? "dark" : "light")) === "dark";
-  if (current === "evidence") browser.asked = detail ? { piece: detail } : { ...browser.asked, piece: null };
+  site.enter?.(current, detail);
   document.documentElement.lang = english ? "en" : "zh-CN";
   document.documentElement.dataset.scheme = isDark && !printing ? "dark" : "light";
-  const views = printing ? Object.keys(VIEWS) : [current];
+  const views = printing ? Object.keys(site.views) : [current];
   fill(document.body,
     masthead(isDark),
-    h("nav", h("div", Object.keys(VIEWS).map((view) =>
+    h("nav", h("div", Object.keys(site.views).map((view) =>
       h("a", { href: `#${view}`, "aria-current": view === current && "page" }, say(view))))),
-    views.map((view) => h(`main.${view}`, printing && h("h2.part", say(view)), VIEWS[view]())),
-    desk?.banner);
-  if (printing) showMore(browser.found.length);
+    views.map((view) => h(`main.${view}`, printing && h("h2.part", say(view)), site.views[view]())),
+    site.banner);
+  if (printing) site.print?.();
   return detail && document.getElementById(`${current}-${detail}`);
 }
 
@@ -43,8 +42,8 @@ function masthead(isDark) {
   }, label);
   return h("header.masthead",
     h("span.seal", { "aria-hidden": "true" }, "考", h("br"), "据"),
-    h("div", h("h1", { lang: "zh-CN" }, data.title ?? data.idea),
-      h("p", say(desk ? "reviewing" : "report"), data.title && ` · ${data.idea}`)),
+    h("div", h("h1", { lang: "zh-CN" }, site.title),
+      h("p", site.subtitle())),
     h("div.tools",
       tool("language", say("otherLanguage"), () => remembered("language", (english = !english) ? "en" : "zh")),
       tool("scheme", say(isDark ? "light" : "dark"), () => remembered("scheme", (scheme = isDark ? "light" : "dark"))),
@@ -63,4 +62,3 @@ addEventListener("beforeprint", () => ((printing = true), draw()));
 addEventListener("afterprint", () => ((printing = false), draw()));
 prefersDark.addEventListener("change", draw);
 visit();
-setTimeout(prepareSearch, 100);

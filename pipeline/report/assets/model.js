@@ -1,6 +1,5 @@
 // The data of pipeline/report/view.py, with the indexes that the views need.
 
-const data = JSON.parse(document.getElementById("data").textContent);
 const leaves = new Map(data.leaves.map((leaf) => [leaf.id, leaf]));
 const books = new Map(data.books.map((book) => [book.id, book]));
 const quoted = new Set(data.quoted);

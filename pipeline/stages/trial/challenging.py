@@ -1,6 +1,5 @@
 """The skeptic searches the whole scope for counter-evidence, and answers a fixed checklist."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -21,15 +20,13 @@ from pipeline.llm.questions.claims import (
 from pipeline.stages.cards import card, portions
 from pipeline.stages.pool import MARGIN
 from pipeline.stages.trial.exhibits import exhibit, shown
-from pipeline.stages.trial.hearing import hear, meanings
+from pipeline.stages.trial.hearing import WORST_FIRST, hear, meanings, warn_of_self_review
 from pipeline.stages.trial.searching import Hunt, search
 from pipeline.templating import Phrasebook
 
-log = logging.getLogger(__name__)
 say = Phrasebook("trial")
 
 _MOST_TITLES = 60
-_WORST_FIRST = ("failed", "caution", "passed")
 
 
 async def challenge_claims(
@@ -59,10 +56,7 @@ async def challenge_claims(
     if not hunts:
         return [plan if isinstance(plan, Failure) else None for plan in plans]
     if self_review:
-        log.warning(
-            "The skeptic is of the writer's model family, so the claims are labelled self-review. "
-            "For a second opinion, give 'skeptic' another model in kaoju.yaml."
-        )
+        warn_of_self_review()
 
     search(list(hunts.values()), fragments)
     wanted = {piece_id for hunt in hunts.values() for piece_id in hunt.piece_ids}
@@ -158,7 +152,7 @@ class _Skeptic:
 
 
 def _check(name: str, replies: Sequence[Objections], found: Mapping[str, Counter]) -> Check:
-    answer = min((r.checks[name] for r in replies), key=lambda a: _WORST_FIRST.index(a.outcome))
+    answer = min((r.checks[name] for r in replies), key=lambda a: WORST_FIRST.index(a.outcome))
     piece_ids = [piece_id for piece_id, counter in found.items() if counter.check == name]
     return Check(
         check=name,

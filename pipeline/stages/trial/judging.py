@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import fsum
 from typing import NamedTuple, get_args
 
-from pipeline.contracts.claims import Component, Confidence, GateItem, Grade, Ruling, State
-from pipeline.contracts.domain import Domain, Formula
+from pipeline.contracts.claims import Component, Confidence, Grade, Ruling, State
+from pipeline.contracts.domain import Formula, Rules
 
 _GRADES: tuple[Grade, ...] = get_args(Grade)
 
@@ -20,20 +20,20 @@ class Testimony(NamedTuple):
 class Judgment(NamedTuple):
     verdict: Ruling
     confidence: Confidence
-    gate: dict[GateItem, State]
+    gate: dict[str, State]
 
 
 def judge(
     support: Sequence[Testimony],
     contrary: Sequence[Testimony],
     needed: int,
-    steps: Mapping[GateItem, State],
-    rules: Domain,
+    steps: Mapping[str, State],
+    rules: Rules,
 ) -> Judgment:
     """`steps` has the items of the gate that the testimony does not settle."""
     formula = rules.confidence
-    findings: dict[GateItem, bool] = {
-        "decisive": _has_decisive(support, formula),
+    findings: dict[str, bool] = {
+        "decisive": _has_direct(support, formula.decisive_quality),
         "corroborated": count_witnesses(support) >= needed,
         "uncontested": not contrary,
     }
@@ -43,8 +43,8 @@ def judge(
     points = round(fsum(formula.points[name] * value for name, value in breakdown.items()), 2)
     earned = _grade(points, formula) if support else "insufficient"
     caps = {item: rules.gate[item].cap for item, state in gate.items() if state != "passed"}
-    if is_refuted := _has_decisive(contrary, formula):
-        caps["uncontested"] = "low"
+    if is_refuted := _has_direct(contrary, formula.refuting_quality):
+        caps["refuted"] = "low"
     grades: list[Grade] = [earned, *caps.values()]
     confidence = Confidence(
         level=min(grades, key=_GRADES.index),
@@ -86,8 +86,8 @@ def _over_witnesses(values: Iterable[tuple[str, float]]) -> float:
     return fsum(dict(sorted(values)).values())
 
 
-def _has_decisive(testimony: Iterable[Testimony], formula: Formula) -> bool:
-    return any(t.is_direct and t.quality >= formula.decisive_quality for t in testimony)
+def _has_direct(testimony: Iterable[Testimony], least_quality: float) -> bool:
+    return any(t.is_direct and t.quality >= least_quality for t in testimony)
 
 
 def _grade(points: float, formula: Formula) -> Grade:

@@ -11,7 +11,6 @@ from pipeline.contracts.claims import (
     Claims,
     Frame,
     Framed,
-    GateItem,
     Parallel,
     Source,
     Stance,
@@ -75,7 +74,7 @@ def _adjudicate(
     support, contrary = ([*_testimony(sources, s, rules)] for s in ("supports", "contradicts"))
     needed = rules.kinds[frame.kind].witnesses if frame else None
 
-    steps: dict[GateItem, State] = {
+    steps: dict[str, State] = {
         "framed": _state(framed.frame),
         "challenged": _state(challenge),
         "audited": _state(audit),

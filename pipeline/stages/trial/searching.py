@@ -60,4 +60,4 @@ def search(hunts: Sequence[Hunt], fragments: Iterable[Fragment]) -> None:
 
 
 def _searchable(text: str) -> str:
-    return fold(notes_last(_PUNCTUATION.sub("", text)))
+    return fold(notes_last(_PUNCTUATION.sub("", text))).casefold()
