@@ -49,7 +49,9 @@ def new(
     typer.echo(f"Wrote {project.file}")
     if project.kind == "decision":
         typer.echo(f"Put the full texts of the studies in {project.sources_folder}")
-    elif not project.settings.scope:
+        typer.echo(f"Next: kaoju estimate {name}")
+        return
+    if not project.settings.scope:
         typer.echo(f"It has no books yet: add a 'scope', or put texts in {project.sources_folder}")
     typer.echo(f"Next: kaoju build {name} --until proposal")
 

@@ -1,6 +1,7 @@
 """The files of a decision project, from its frame to its evaluation plan."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, PositiveInt
 
@@ -19,7 +20,7 @@ from pipeline.contracts.screening import Failure
 from pipeline.contracts.sources import Pagination
 from pipeline.text.figures import numbers
 
-Direction = Literal["positive", "null", "negative"]
+Direction = Literal["positive", "neutral", "negative"]
 """For adopting, neither, or against it."""
 Conformity = Literal["met", "not_met", "unclear", "not_applicable"]
 Moment = Literal["baseline", "post", "retention", "transfer"]
@@ -51,6 +52,10 @@ Figure = Annotated[str, AfterValidator(_one_number)]
 class Said(Model):
     zh: Text
     en: Text
+
+    @classmethod
+    def by(cls, say: Callable[..., str], macro: str, **values: object) -> Self:
+        return cls(zh=say(macro, english=False, **values), en=say(macro, english=True, **values))
 
 
 class Wanted(Model):

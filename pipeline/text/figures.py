@@ -8,7 +8,7 @@ from itertools import pairwise
 # A dash straight after a digit or a letter joins a range or a name, and is no sign.
 _NUMBER = re.compile(
     r"(?P<minus>(?<![0-9A-Za-z%])(?:[-–]|− ?))?"
-    r"(?P<digits>[0-9]{1,3}(?:,[0-9]{3})+(?![0-9.])|[0-9]+(?:\.[0-9]+)?|(?<![A-Za-z0-9])\.[0-9]+)"
+    r"(?P<digits>[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?|[0-9]+(?:\.[0-9]+)?|(?<![A-Za-z0-9])\.[0-9]+)"
 )
 _DOI = re.compile(r"10\.\d{4,9}/[!-~]*[0-9A-Za-z]")
 
@@ -32,7 +32,7 @@ def dois(text: str) -> list[str]:
 def holds_doi(text: str, doi: str) -> bool:
     """A line break may fall inside it."""
     pattern = r"\s?".join(map(re.escape, doi))
-    return bool(re.search(rf"{pattern}(?!\d)", text, re.IGNORECASE))
+    return bool(re.search(rf"{pattern}(?![-/_]?[0-9a-z]|\.\d)", text, re.IGNORECASE))
 
 
 def not_in(source: str, prose: str) -> list[str]:

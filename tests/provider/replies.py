@@ -8,9 +8,11 @@ from html import unescape
 from pipeline.text.dynasties import years_of
 from pipeline.text.folding import fold
 from pipeline.text.han import HAN, numeral
+from tests.provider import decisions
 
 # A prompt is known by what it asks for, so that it can be edited without being lost.
 _KINDS = {
+    **decisions.KINDS,
     '"extracts"': "frame",
     '"queries"': "queries",
     '"counter_evidence"': "challenge",
@@ -342,6 +344,7 @@ def _wording(model, instructions, material):
 
 
 _REPLIES = {
+    **decisions.REPLIES,
     "frame": _frame,
     "queries": _queries,
     "challenge": _challenge,

@@ -28,7 +28,7 @@ def screen(question: ScreenStudy) -> Screened:
     text = fold(question.part.text).casefold()
     is_chinese = 4 * count_han(text) > len(text)
     if not (words := _words(question.frame.question, chinese=is_chinese)):
-        return Screened(decision="unclear", full_text=True, reason=_said("other_language"))
+        return Screened(decision="unclear", full_text=True, reason=Said.by(say, "other_language"))
     searched, times, share = {
         "llm1": (text, 1, 0.7),
         "llm2": (text, RECURRING, 0.5),
@@ -38,7 +38,7 @@ def screen(question: ScreenStudy) -> Screened:
     return Screened(
         decision="include" if len(found) >= share * len(words) else "exclude",
         full_text=True,
-        reason=_said("lexical", found=found, missing=[w for w in words if w not in found]),
+        reason=Said.by(say, "lexical", found=found, missing=[w for w in words if w not in found]),
     )
 
 
@@ -51,7 +51,3 @@ def _words(question: str, *, chinese: bool) -> dict[str, str]:
     if count_han(question) > 2 * len(english):  # a stray "AI" is too little to judge by
         return {}
     return {w: rf"\b{w[:STEM]}" if len(w) > 3 else rf"\b{w}\b" for w in english}
-
-
-def _said(macro: str, **values: object) -> Said:
-    return Said(zh=say(macro, english=False, **values), en=say(macro, english=True, **values))

@@ -136,7 +136,7 @@ class ChallengeDecision(Question[Doubts]):
         for counter in reply.counter_evidence:
             check_choice("check", counter.check, self.checks)
             if counter.direction == "positive":
-                raise InvalidReplyError("counter-evidence is null or negative")
+                raise InvalidReplyError("counter-evidence is neutral or negative")
             passage = "".join(hit.text for hit in self.hits if hit.n == counter.n)
             check_finding(counter, self.hits, self.categories, passage)
         self.case.check_ids(i for doubt in reply.checks.values() for i in doubt.findings)

@@ -37,7 +37,7 @@ Object.assign(WORDS, {
   not_for: ["不适用", "Not for"],
   gaps: ["知识缺口", "Knowledge gaps"],
   positive: ["有利", "For"],
-  null: ["未见差别", "No difference"],
+  neutral: ["未见差别", "No difference"],
   negative: ["不利", "Against"],
   forest: ["效应量与置信区间", "Effects and intervals"],
   forestNote: ["只画原文同时报告了效应量和区间的结果；量纲不同的分开画，不作合并。", "Only effects reported with an interval are drawn. Each measure has its own axis, and nothing is pooled."],

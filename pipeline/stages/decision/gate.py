@@ -54,7 +54,7 @@ class Record:
         outcomes = self.rules.outcomes
         return [
             *(self._testimony(f, outcomes[f.counts_as].refutes) for f in self._counted("negative")),
-            *(self._testimony(f, False) for f in self._counted("null") if self._is_primary(f)),
+            *(self._testimony(f, False) for f in self._counted("neutral") if self._is_primary(f)),
         ]
 
     def is_aligned(self, claim: Assertion) -> bool:

@@ -155,18 +155,14 @@ def _outcome(
     Said,
 ]:
     if original:
-        return "excluded", "duplicate", _said("duplicate", of=original)
+        return "excluded", "duplicate", Said.by(say, "duplicate", of=original)
     if opinions is None:
-        return "excluded", "abstract", _said("abstract")
+        return "excluded", "abstract", Said.by(say, "abstract")
     last = opinions.get("llm3") or opinions["llm1"]
     if isinstance(last, Failure) or isinstance(opinions["llm2"], Failure):
-        return "unresolved", "unjudged", _said("unjudged")
+        return "unresolved", "unjudged", Said.by(say, "unjudged")
     if _vote(last) == "unclear":
         return "unresolved", "unjudged", last.reason
     if last.decision != "exclude" and not last.full_text:
-        return "excluded", "abstract", _said("abstract")
+        return "excluded", "abstract", Said.by(say, "abstract")
     return "included" if last.decision == "include" else "excluded", "criteria", last.reason
-
-
-def _said(macro: str, **values: object) -> Said:
-    return Said(zh=say(macro, english=False, **values), en=say(macro, english=True, **values))

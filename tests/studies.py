@@ -1,0 +1,27 @@
+"""Invented studies, in wording that the test double can read."""
+
+import random
+import string
+
+QUESTION = "Should our school adopt an automated tutor for mathematics homework?"
+
+GAIN = "Result: pupils scored higher in an examination, g = 0.42, 95% CI [0.21, 0.63]."
+HARM = "Result: pupils scored lower in an examination, g = −0.31, 95% CI [−0.52, −0.10]."
+NO_INTERVAL = "Result: pupils scored higher in an examination, g = 0.42."
+WITH_HELP = "Result: pupils scored higher while using the tutor, g = 0.91."
+FELT = "Result: pupils said that they felt they scored higher."
+BURIED = "In passing: pupils scored the same in a later examination."
+
+
+def study(name, *results, design="randomised", topic="an automated tutor", words=600):
+    """Its filler is its own, so that no two are taken for copies."""
+    dice = random.Random(name)
+    filler = ["".join(dice.choices(string.ascii_lowercase, k=6)) for _ in range(words)]
+    paragraphs = [
+        f"Title: A study called {name}.",
+        f"DOI 10.5555/{name}, published in 2020. Design: {design}. Sample: 2,850 pupils.",
+        *[f"In one school we tried {topic}, for homework in mathematics."] * 3,
+        *(" ".join(filler[at : at + 60]) + "." for at in range(0, words, 60)),
+        *(f"{result} {' '.join(dice.sample(filler, min(words, 70)))}." for result in results),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
