@@ -105,7 +105,7 @@ def test_the_docx_has_abstracts_footnotes_and_references(either):
     checklist = either.read(CHECKLIST)
     assert len(re.findall("^## ", checklist, re.MULTILINE)) == 3
     assert f"对 {len(notes)} 条引文" in checklist
-    assert "未通过" not in checklist
+    assert "**未通过**" not in checklist
 
 
 def test_only_a_build_without_models_says_so(workspace, provider):

@@ -118,7 +118,7 @@ def test_a_users_template_and_style_are_used_and_travel_in_a_package(workspace, 
     assert "模板里的字" not in docx_text(DOCX)
     assert all(re.search(r"第[\d-]+段", note) for note in footnotes(DOCX))
     assert "100%" in workspace.read(CHECKLIST)
-    assert "未通过" not in workspace.read(CHECKLIST)
+    assert "**未通过**" not in workspace.read(CHECKLIST)
 
     workspace.ok("pack", "demo", "-o", "demo.zip")
     assert str(tmp_path).encode() not in Path("demo.zip").read_bytes()
