@@ -30,6 +30,7 @@ def card(run: Sequence[Witness]) -> Card:
         text=joined_text(run),
         has_notes=place.voice != "text",
         only_notes=place.voice == "note",
+        follows=run[0].previous,
         levels={r.matched_theme: r.relevance_level for witness in run for r in witness.records},
     )
 

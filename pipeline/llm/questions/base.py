@@ -63,6 +63,8 @@ class Card(Model):
     text: str
     has_notes: bool
     only_notes: bool = False
+    follows: str | None = None
+    """The id of the piece that its text runs on from."""
     levels: dict[str, Level | None]
     """By theme."""
 

@@ -117,7 +117,7 @@ class _BookReader:
         if not runs_on:
             self._typesetter.chapter = None
         self._last_tag, self._last_division = tag, division
-        return runs_on
+        return runs_on and not tag.is_of_a_selection
 
     def _opening_tag(self, file: TextFile) -> PageTag:
         """Find a tag for text that stands before the first one in a file."""

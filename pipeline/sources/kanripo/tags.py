@@ -41,6 +41,11 @@ class PageTag(NamedTuple):
         pagination: Pagination = "page" if edition in _CANONS or len(padded) > 3 else "leaf"
         return cls(content, book, edition, volume, pagination, number + side if number else None)
 
+    @property
+    def is_of_a_selection(self) -> bool:
+        """The sample's passages are numbered in a row, but are not adjacent in their books."""
+        return self.edition == "DEMO"
+
     def skips_from(self, earlier: Self) -> bool:
         """Whether leaves that hold no text in the file lie between the two."""
         if self.pagination != "leaf" or not (self.page and earlier.page):
