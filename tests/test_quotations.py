@@ -73,7 +73,7 @@ def test_no_corruption_of_a_draft_gets_past_either_check(paid):
             asyncio.run(checked)
         if seed < 2 * len(KINDS):  # and were that check passed by, the docx is read back
             with pytest.raises(KaojuError, match="must reach the docx unchanged"):
-                manuscript(draft.for_print().blocks, found.witnesses)
+                manuscript(draft.for_print().blocks, list(found.by_id.values()))
 
 
 def test_a_typed_mismatch_fails_with_its_line_and_a_diff_and_the_last_docx_stays(built):

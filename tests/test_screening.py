@@ -99,7 +99,7 @@ def test_the_progress_bar_shows_pages_hits_tokens_and_cost(online, provider, mon
     assert re.search(
         rf"llm1.*120/120 pages \d+ hits, [\d,]+ tokens, cost {cost:.2f}.*\d:\d\d:\d\d", screen
     )
-    assert f"costing {cost:.2f}" in out
+    assert f"costing at least {cost:.2f}" in out
 
 
 def test_estimate_counts_what_is_not_cached_and_asks_nothing(online, provider):

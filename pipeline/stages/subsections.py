@@ -82,6 +82,7 @@ class SubsectionWriter:
     ) -> Iterator[_Round]:
         claim = self.claims.get(number)
         counter = [shown(s, self.evidence) for s in claim.counter_evidence] if claim else []
+        anchored = {i for *_, other in self.outline.walk() for i in other.evidence_anchors}
         needs_reservation = bool(claim and self.rules.verdicts[claim.verdict].words)
 
         def question(some: list[Run], *, last: bool) -> WriteSubsection:
@@ -100,6 +101,7 @@ class SubsectionWriter:
                 punctuate=self.punctuate,
                 brief=brief(claim, self.rules) if claim else None,
                 counter=counter if last else [],
+                read_elsewhere=[i for c in counter for i in c.card.piece_ids if i in anchored],
                 closes=last and (bool(counter) or needs_reservation),
             )
 

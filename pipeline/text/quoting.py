@@ -117,4 +117,12 @@ def _closed(span: slice, source: str) -> slice | None:
     brackets = unpaired(span.start, span.stop)
     start = span.start - ("）" in brackets and source[: span.start].endswith("（"))
     stop = span.stop + ("（" in brackets and source[span.stop :].startswith("）"))
-    return None if unpaired(start, stop) else slice(start, stop)
+    return None if unpaired(start, stop) else _with_titles(slice(start, stop), source)
+
+
+def _with_titles(span: slice, source: str) -> slice:
+    """Words that begin or end with a title keep both of its marks."""
+    marks = re.findall("[《》]", source[span])
+    opens = marks[:1] == ["》"] and source[: span.start].endswith("《")
+    closes = marks[-1:] == ["《"] and source[span.stop :].startswith("》")
+    return slice(span.start - opens, span.stop + closes)

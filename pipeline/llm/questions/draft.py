@@ -71,6 +71,8 @@ class WriteSubsection(Question[Commentaries]):
     punctuate: bool = False
     brief: Brief | None = None
     counter: list[Shown] = []
+    read_elsewhere: list[str] = []
+    """The pieces of the counter-evidence that another subsection anchors."""
     closes: bool = False
     """Whether a closing paragraph is wanted."""
 
