@@ -7,6 +7,7 @@ QUESTION = "Should our school adopt an automated tutor for mathematics homework?
 
 GAIN = "Result: pupils scored higher in an examination, g = 0.42, 95% CI [0.21, 0.63]."
 HARM = "Result: pupils scored lower in an examination, g = −0.31, 95% CI [−0.52, −0.10]."
+IMPRESSION = "Result: it seemed to us that pupils scored lower."
 NO_INTERVAL = "Result: pupils scored higher in an examination, g = 0.42."
 WITH_HELP = "Result: pupils scored higher while using the tutor, g = 0.91."
 FELT = "Result: pupils said that they felt they scored higher."

@@ -10,7 +10,17 @@ from playwright.sync_api import expect
 
 from pipeline.build.shipped import SHIPPED
 from tests.browsing import opened
-from tests.studies import BURIED, FELT, GAIN, HARM, NO_INTERVAL, QUESTION, WITH_HELP, study
+from tests.studies import (
+    BURIED,
+    FELT,
+    GAIN,
+    HARM,
+    IMPRESSION,
+    NO_INTERVAL,
+    QUESTION,
+    WITH_HELP,
+    study,
+)
 
 SOURCES = "data/projects/tutor/sources"
 REPORT = "outputs/tutor/report.html"
@@ -95,8 +105,15 @@ def test_one_trial_earns_a_pilot_whatever_the_draft_says(decision):
 def test_one_study_against_rejects_it_whatever_the_support(decision):
     final = decision.on(**TWO_TRIALS, c=study("c", HARM, design="observational"))
     assert (final["verdict"], final["contrary_studies"]) == ("REJECT", ["c.md"])
+    assert final["refuted_by"] == ["c.md#1"]
     assert decision["evidence.jsonl"][-1]["effect"]["low"] == "-0.52"
     assert decision["intervention.json"]["pilot"] is decision["evaluation.json"]["plan"] is None
+
+
+def test_an_impression_of_harm_tells_against_it_but_cannot_reject(decision):
+    final = decision.on(**TWO_TRIALS, c=study("c", IMPRESSION))
+    assert (final["contrary_studies"], final["refuted_by"]) == (["c.md"], [])
+    assert final["verdict"] != "REJECT"
 
 
 @pytest.mark.parametrize(

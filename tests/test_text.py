@@ -59,6 +59,11 @@ def test_of_two_spellings_in_a_source_the_exact_one_is_found():
     assert source[locate("後", source)] == "後"
 
 
+def test_words_that_begin_or_end_with_a_title_keep_both_of_its_marks():
+    source = "以《春秋》災異之變推《易》"
+    assert source[locate("春秋災異之變推易", source)] == "《春秋》災異之變推《易》"
+
+
 @given(st.text("天地歲嵗陰，。「」𩔖", min_size=1), st.data())
 def test_any_stretch_of_a_source_is_found_again_when_simplified(source, data):
     start = data.draw(st.integers(0, len(source) - 1))

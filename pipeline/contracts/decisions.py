@@ -132,6 +132,8 @@ class Observed(Model):
     assisted: bool
     """Whether the intervention's help was at hand during the measurement."""
     self_report: bool
+    compared: bool
+    """Whether it comes from measuring against a comparison, and is no mere impression."""
     directness: Directness
     in_scope: bool
     """Whether the people and the setting are those of the frame."""
@@ -240,6 +242,8 @@ class FinalVerdict(Model):
     would_change: list[Said]
     supporting_studies: list[str]
     contrary_studies: list[str]
+    refuted_by: list[str]
+    """The findings that force a rejection."""
     studies: dict[str, str]
     findings: list[Weighed]
 

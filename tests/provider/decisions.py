@@ -45,6 +45,7 @@ def _findings(tag, opening, instructions, material):
                 "direction": _DIRECTIONS[_first("|".join(_DIRECTIONS), span)],
                 "assisted": "while using" in span,
                 "self_report": "said" in span,
+                "compared": "seemed" not in span,
                 "directness": "direct",
                 "in_scope": True,
                 "effect": value and effect,

@@ -165,6 +165,7 @@ class DraftVerdict(Question[Drafted]):
 class Ruled(Model):
     verdict: str
     duty: str
+    refuted_by: list[str]
     shortfalls: list[str]
 
 

@@ -61,6 +61,8 @@ Object.assign(WORDS, {
   not_met: ["未做到", "Not met"],
   unclear: ["未交代", "Unclear"],
   not_applicable: ["不适用", "N/A"],
+  refutedBy: ["据以否决", "Rejected on"],
+  notCompared: ["未经对照", "No comparison"],
   noPilot: ["判定为不采用，所以没有试点和评价方案。", "It is rejected, so there is no pilot and no evaluation."],
   phases: ["试点的阶段", "Phases of the pilot"],
   planNote: ["周数和阈值是模型的设计，不是研究的发现。", "Weeks and thresholds are the model's proposals, and not findings."],
@@ -106,6 +108,8 @@ function verdict() {
       h("p.aside", say("pointsNote", final.confidence.out_of)),
       draft?.verdict && draft.verdict !== final.verdict && h("p.notice", say("overruled", ruled("verdicts", draft.verdict))),
       rows([
+        final.refuted_by.length > 0 && [say("refutedBy"), listOf(final.findings.filter(({ id }) => final.refuted_by.includes(id))
+          .map(({ id, summary }) => [said(summary), grounds([id])]))],
         draft?.verdict === final.verdict && [say("rationale"), said(draft.rationale)],
         [say("mayClaim"), listOf(final.may_claim.map((claim) => [said(claim.text), grounds(claim.findings)]))],
         [say("mayNotClaim"), listOf(final.may_not_claim.map(said))],
@@ -143,6 +147,7 @@ function findingEntry(finding) {
   const traits = [
     ruled("designs", detailsOf.get(finding.study).design),
     ruled("directness", finding.directness),
+    !finding.compared && say("notCompared"),
     !finding.in_scope && say("outOfScope"),
     finding.sample_size && `n = ${finding.sample_size}`,
     effect && `${effect.measure} ${effectText(effect)}`,

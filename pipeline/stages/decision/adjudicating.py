@@ -85,6 +85,7 @@ def give_verdict(
         would_change=draft.would_change if draft else [],
         supporting_studies=sorted({said.witness for said in record.support}),
         contrary_studies=sorted({said.witness for said in record.contrary}),
+        refuted_by=record.refuted_by,
         studies={study.id: study.status for study in studies},
         findings=weighed,
     )

@@ -21,7 +21,7 @@ from pipeline.contracts.decisions import (
 )
 from pipeline.contracts.screening import Failure
 from pipeline.stages.decision.weighing import counted_studies
-from pipeline.stages.trial.judging import Judgment, Testimony, judge
+from pipeline.stages.trial.judging import Judgment, Testimony, judge, refutes
 
 _BOLDNESS = {"REJECT": 0, "INSUFFICIENT_EVIDENCE": 1, "PILOT": 2, "ADOPT": 3}
 
@@ -51,11 +51,15 @@ class Record:
     @property
     def contrary(self) -> list[Testimony]:
         """No effect on a primary outcome tells against it too, but cannot refute it."""
-        outcomes = self.rules.outcomes
         return [
-            *(self._testimony(f, outcomes[f.counts_as].refutes) for f in self._counted("negative")),
+            *map(self._against, self._counted("negative")),
             *(self._testimony(f, False) for f in self._counted("neutral") if self._is_primary(f)),
         ]
+
+    @property
+    def refuted_by(self) -> list[str]:
+        formula = self.rules.confidence
+        return [f.id for f in self._counted("negative") if refutes(self._against(f), formula)]
 
     def is_aligned(self, claim: Assertion) -> bool:
         fitting = {f.id for f in self._counted(claim.direction) if f.counts_as == claim.category}
@@ -125,6 +129,9 @@ class Record:
 
     def _is_primary(self, finding: Weighed) -> bool:
         return self.rules.outcomes[finding.counts_as].primary
+
+    def _against(self, finding: Weighed) -> Testimony:
+        return self._testimony(finding, self.rules.outcomes[finding.counts_as].refutes)
 
     def _testimony(self, finding: Weighed, can_decide: bool) -> Testimony:
         directness = finding.directness if can_decide else "indirect"

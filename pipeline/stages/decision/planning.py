@@ -85,4 +85,6 @@ async def evaluate(
 def _ruled(final: FinalVerdict, rules: DecisionDomain) -> Ruled:
     verdict = rules.verdicts[final.verdict]
     shortfalls = [rules.gate[item].zh for item, state in final.gate.items() if state != "passed"]
-    return Ruled(verdict=verdict.zh, duty=verdict.duty, shortfalls=shortfalls)
+    return Ruled(
+        verdict=verdict.zh, duty=verdict.duty, refuted_by=final.refuted_by, shortfalls=shortfalls
+    )

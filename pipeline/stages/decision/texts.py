@@ -65,7 +65,7 @@ def full_texts(fragments: Iterable[Fragment], locators: Iterable[Locator]) -> di
 
 
 def bind(said: Extracted, piece: Piece, label: str, rules: DecisionDomain) -> Finding:
-    """Cut the span from the source, and give the finding the category that its measurement allows."""
+    """Cut the span from the source, and give the finding the standing that its measurement allows."""
     locator, kind = piece.locator, rules.outcomes[said.category]
     category = (
         (said.self_report and kind.if_self_report)
@@ -73,7 +73,7 @@ def bind(said: Extracted, piece: Piece, label: str, rules: DecisionDomain) -> Fi
         or said.category
     )
     return Finding(
-        **said.model_dump(exclude={"n", "span", "category", "check"}),
+        **said.model_dump(exclude={"n", "span", "category", "directness", "check"}),
         id=f"{locator.file}#{label}",
         study=locator.file,
         span=said.span_in([Numbered(n=said.n, text=piece.fragment.original_text)]),
@@ -84,5 +84,6 @@ def bind(said: Extracted, piece: Piece, label: str, rules: DecisionDomain) -> Fi
             heading=locator.chapters[0][1],
         ),
         category=category,
+        directness=said.directness if said.compared else "indirect",
         reported_as=None if category == said.category else said.category,
     )

@@ -43,7 +43,7 @@ def judge(
     points = round(fsum(formula.points[name] * value for name, value in breakdown.items()), 2)
     earned = _grade(points, formula) if support else "insufficient"
     caps = {item: rules.gate[item].cap for item, state in gate.items() if state != "passed"}
-    if is_refuted := _has_direct(contrary, formula.refuting_quality):
+    if is_refuted := any(refutes(said, formula) for said in contrary):
         caps["refuted"] = "low"
     grades: list[Grade] = [earned, *caps.values()]
     confidence = Confidence(
@@ -56,6 +56,10 @@ def judge(
     by_level: dict[Grade, Ruling] = {"high": "ADOPT", "moderate": "PILOT"}
     verdict = by_level.get(confidence.level, "INSUFFICIENT_EVIDENCE")
     return Judgment("REJECT" if is_refuted else verdict, confidence, gate)
+
+
+def refutes(contrary: Testimony, formula: Formula) -> bool:
+    return _has_direct([contrary], formula.refuting_quality)
 
 
 def count_witnesses(testimony: Iterable[Testimony]) -> int:
