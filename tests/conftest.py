@@ -1,15 +1,20 @@
+import gc
 import os
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
+from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tests.provider.server import Provider
 from tests.workspace import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+gc.set_threshold(100_000)  # hundreds of builds share a process, and its heap is large
 
 SHARED = Path(__file__).parent.parent.parent / "shared"
 
@@ -25,6 +30,19 @@ def _no_real_models(monkeypatch):
 def _no_waiting(monkeypatch):
     monkeypatch.setattr("os.fsync", lambda _: None)  # only a power cut could tell
     monkeypatch.setattr("pipeline.llm.endpoint.FIRST_PAUSE", 0.001)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _each_prompt_is_compiled_once():
+    compile_anew, codes = ImmutableSandboxedEnvironment.compile, {}
+
+    def compile_once(environment, *arguments):
+        if arguments not in codes:
+            codes[arguments] = compile_anew(environment, *arguments)
+        return codes[arguments]
+
+    with patch.object(ImmutableSandboxedEnvironment, "compile", compile_once):
+        yield
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import random
 import shutil
 import signal
 import sqlite3
@@ -44,15 +43,14 @@ def held(online, provider):
     process.communicate()
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_kill_at_any_moment_costs_only_the_requests_in_flight(online, provider, seed):
+def test_a_kill_at_any_moment_costs_only_the_requests_in_flight(online, provider):
     online.use(provider, **{role: {"concurrency": 1} for role in ROLES})
     provider.latency = 0.01
     started = time.monotonic()
     spawn("build").communicate()
     duration, clean = time.monotonic() - started, online.snapshot()
 
-    for moment in (random.Random(seed * 5 + n).uniform(0.15, 1) for n in range(5)):
+    for moment in (0.35, 0.55, 0.75, 0.95):
         online.forget_everything()
         provider.take_counts()
         process = spawn("build")

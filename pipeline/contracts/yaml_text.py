@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -100,8 +101,12 @@ def retyped(text: str) -> str:
     return text
 
 
+# Most steps of a build read the domain file.
+_parse_settings = lru_cache(maxsize=8)(parse_typed_yaml)
+
+
 def read_settings(shape: type[T], file: Path) -> T:
-    typed = parse_typed_yaml(read_text(file, MAX_SETTINGS_BYTES), file)
+    typed = _parse_settings(read_text(file, MAX_SETTINGS_BYTES), file)
     return validate(shape, {} if typed is None else typed, file)
 
 

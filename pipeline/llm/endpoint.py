@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import random
+import ssl
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -47,7 +48,7 @@ class Endpoint:
             api_key=key or "none",  # or the client would send OPENAI_API_KEY to any server
             max_retries=0,
             timeout=settings.timeout,
-            http_client=openai.DefaultAioHttpClient(),
+            http_client=openai.DefaultAioHttpClient(verify=_trust(settings.url)),
         )
         self.slots = asyncio.Semaphore(settings.concurrency)
         self._requests = AsyncLimiter(settings.rpm) if settings.rpm else None
@@ -136,6 +137,11 @@ class Endpoint:
     def _safe(self, words: str) -> str:
         """Some servers echo the key."""
         return words.replace(self._key, "[key]") if self._key else words
+
+
+def _trust(url: str) -> ssl.SSLContext | bool:
+    """Loading the certificates is slow, so a server without TLS gets a context that trusts none."""
+    return url.lower().startswith("https:") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
