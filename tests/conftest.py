@@ -9,7 +9,7 @@ from hypothesis import settings
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tests.provider.server import Provider
-from tests.workspace import Workspace
+from tests.workspace import PROJECT, Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -53,13 +53,15 @@ def provider():
 
 
 @pytest.fixture
-def workspace(tmp_path, monkeypatch, capsys):
+def workspace(tmp_path, monkeypatch, capsys, request):
     """A fresh workspace with the demo, as the current folder. Its path is an awkward one."""
     folder = tmp_path / "我的 研究"
     folder.mkdir()
     monkeypatch.chdir(folder)
     workspace = Workspace(folder, capsys)
     workspace.ok("init")
+    if request.node.get_closest_marker("no_claims"):
+        workspace.append(PROJECT, "claims: false\n")
     return workspace
 
 
@@ -72,6 +74,7 @@ def online(workspace, provider):
 
 def _build_or_copy(workspace, first):
     """A build depends on neither its folder nor its server, so each worker makes it once."""
+    first = first.with_name(f"{first.name}-{workspace.load(PROJECT).get('claims')}")
     if first.exists():
         shutil.copytree(first, workspace.folder, dirs_exist_ok=True)
     else:

@@ -7,6 +7,8 @@ import pytest
 
 from tests.workspace import CORPUS, DOCX, DRAFT, OUTLINE, PROJECT, PROPOSAL, subsections
 
+pytestmark = pytest.mark.no_claims
+
 THEME = {"theme": "祈雨", "description": "求雨"}
 
 

@@ -12,6 +12,8 @@ from pipeline.llm import endpoint
 from tests.provider.server import Raw, completion
 from tests.workspace import CHECKLIST, RAIN_PIECE
 
+pytestmark = pytest.mark.no_claims
+
 UNRESOLVED = "outputs/demo/2_unresolved.yaml"
 
 

@@ -16,6 +16,8 @@ from pipeline.pandoc import convert
 from pipeline.sources.documents import chunks
 from tests.workspace import DOCX, docx_text, footnotes
 
+pytestmark = pytest.mark.no_claims
+
 SOURCES = "data/projects/demo/sources"
 POOL = "outputs/demo/_processed_data/documents_%s.jsonl"
 

@@ -19,6 +19,8 @@ from tests.workspace import (
     doit,
 )
 
+pytestmark = pytest.mark.no_claims
+
 EDITS = "data/projects/demo/edits"
 
 

@@ -123,6 +123,7 @@ def test_search_takes_a_project_with_its_own_texts_or_a_narrower_scope(workspace
     )
 
 
+@pytest.mark.slow
 def test_search_finds_the_known_count_in_real_books(workspace, kanripo):
     assert workspace.ok("search", "祈雨", "--corpus", kanripo).out.endswith("\n43 found.\n")
 

@@ -26,6 +26,8 @@ from tests.workspace import (
     reference_list,
 )
 
+pytestmark = pytest.mark.no_claims
+
 
 def test_footnotes_give_author_title_juan_edition_and_leaf_every_time():
     first = witness("古者貴德")

@@ -15,7 +15,10 @@ import pytest
 
 from tests.workspace import ROLES, spawn
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and limits")
+pytestmark = [
+    pytest.mark.no_claims,
+    pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals and limits"),
+]
 
 
 def questions(request):
@@ -43,14 +46,17 @@ def held(online, provider):
     process.communicate()
 
 
-def test_a_kill_at_any_moment_costs_only_the_requests_in_flight(online, provider):
+@pytest.mark.parametrize(
+    "moments", [[0.6], pytest.param([n / 10 for n in range(2, 11)], marks=pytest.mark.slow)]
+)
+def test_a_kill_at_any_moment_costs_only_the_requests_in_flight(online, provider, moments):
     online.use(provider, **{role: {"concurrency": 1} for role in ROLES})
     provider.latency = 0.01
     started = time.monotonic()
     spawn("build").communicate()
     duration, clean = time.monotonic() - started, online.snapshot()
 
-    for moment in (0.35, 0.55, 0.75, 0.95):
+    for moment in moments:
         online.forget_everything()
         provider.take_counts()
         process = spawn("build")

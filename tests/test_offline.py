@@ -36,6 +36,7 @@ def test_a_quoted_word_in_a_description_is_searched_for(workspace):
     assert any("學而時習之" in record["original_text"] for record in workspace.load(CORPUS))
 
 
+@pytest.mark.slow
 def test_real_books_yield_the_rain_chapters_that_never_say_the_theme(workspace, kanripo):
     workspace.configure(
         idea="研究祈雨礼俗与商人形象",

@@ -6,6 +6,8 @@ from pipeline.llm.questions.base import InvalidReplyError
 from pipeline.llm.questions.manuscript import Editable, Polish, PolishSection
 from tests.workspace import CHECKLIST, DOCX, DRAFT, OUTLINE, docx_text
 
+pytestmark = pytest.mark.no_claims
+
 OLD = "张三以为雩祭由郡县主持⟦1⟧。李四不同意这个看法。所谓⟦2⟧，正是此意。"
 
 

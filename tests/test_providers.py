@@ -8,6 +8,8 @@ import pytest
 from tests.provider.server import Raw, completion
 from tests.workspace import CORPUS, PROPOSAL
 
+pytestmark = pytest.mark.no_claims
+
 KEY = "sk-very-secret-0123456789"
 
 

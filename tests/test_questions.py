@@ -16,6 +16,8 @@ from tests.workspace import (
     subsections,
 )
 
+pytestmark = pytest.mark.no_claims
+
 
 def test_each_proposal_section_builds_on_those_before_and_the_last_sees_two(online, provider):
     online.ok("build", "--until", "proposal")

@@ -35,6 +35,8 @@ from tests.workspace import (
     footnotes,
 )
 
+pytestmark = pytest.mark.no_claims
+
 FIRST = witness("大夫曰匈奴背叛不臣（漢書曰匈奴其先夏后氏之）")
 SECOND = witness("（苗裔也）數爲寇暴於邊鄙備之則勞中國之士", "1b", FIRST.piece_id)
 RUN = [FIRST, SECOND]

@@ -101,6 +101,7 @@ def test_a_faulty_answer_is_sent_back_with_its_fault(relayed, provider):
     assert "about 500 are wanted" in json.loads(line)["body"]["messages"][-1]["content"]
 
 
+@pytest.mark.slow
 def test_a_refusal_through_the_relay_ends_as_an_unresolved_passage(relayed, provider):
     refusal = Raw(400, {"error": {"code": "data_inspection_failed"}})
     provider.tamper = lambda r, _: refusal if any("春旱求雨" in p for p, _ in r.pairs) else None

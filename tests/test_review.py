@@ -17,6 +17,8 @@ from tests.browsing import opened, reviewing, shown
 from tests.strategies import HOSTILE
 from tests.workspace import CHECKLIST, CORPUS, DOCX, OUTLINE, REVIEW, docx_text, subsections
 
+pytestmark = pytest.mark.no_claims
+
 MISSED = "pb:KR1h0004_DEMO_001-1a"
 """The opening of 論語, which no model takes."""
 
@@ -102,6 +104,7 @@ def test_reject_one_and_add_another_in_the_browser_and_the_manuscript_follows(pa
     )
 
 
+@pytest.mark.slow
 def test_the_same_on_real_books_and_then_with_an_edited_outline(online, provider, kanripo):
     markup, missed = "<script>document.title='hit'</script>", "pb:KR3a0006_WYG_001-23a"
 

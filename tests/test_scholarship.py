@@ -16,6 +16,8 @@ from tests.workspace import (
     reference_list,
 )
 
+pytestmark = pytest.mark.no_claims
+
 KNOWN = Known.of(
     library(
         a={"title": "汉代雩祭考：一个侧面", "author": "张三", "issued": "2001"},

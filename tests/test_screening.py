@@ -13,6 +13,8 @@ from tests.provider.faults import PASSING_FAULTS
 from tests.provider.server import tokens
 from tests.workspace import CHECKLIST, CORPUS, DOCX, docx_text, spawn
 
+pytestmark = pytest.mark.no_claims
+
 RAW = "outputs/demo/2_llm1_raw.jsonl"
 
 

@@ -24,6 +24,8 @@ from tests.workspace import (
     subsections,
 )
 
+pytestmark = pytest.mark.no_claims
+
 
 def style_xml(name, file=DOCX):
     return re.search(f'(?s)w:styleId="{name}".*?</w:style>', docx_xml(file, "styles"))[0]

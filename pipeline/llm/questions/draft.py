@@ -86,7 +86,8 @@ class WriteSubsection(Question[Commentaries]):
         if len(reply.answers) != len(self.counter):
             raise InvalidReplyError(f"give exactly {len(self.counter)} answers")
         for number, (answer, shown) in enumerate(zip(reply.answers, self.counter, strict=True), 1):
-            if not _quotes(answer, shown):
+            share = 0 if shown.card.piece_ids[0] in self.read_elsewhere else 0.5
+            if not _quotes(answer, shown, share):
                 raise InvalidReplyError(f"answer {number} must quote, in 「」: {shown.span}")
         words = self.brief.words if self.brief and self.closes else []
         if words and not any(word in reply.closing for word in words):
@@ -106,15 +107,15 @@ class WriteSubsection(Question[Commentaries]):
                 )
 
 
-def _quotes(prose: str, shown: Shown) -> bool:
-    """Whether words in 「」 take in half of the span."""
+def _quotes(prose: str, shown: Shown, share: float) -> bool:
+    """Whether words in 「」 take in some of the span, and at least that share of it."""
 
     def offsets(words: str) -> set[int]:
         span = locate(words, shown.card.text)
         return set(range(span.start, span.stop)) if span else set()
 
     wanted, quoted = offsets(shown.span), map(offsets, inline_quotations(prose)[1::2])
-    return 2 * len(wanted & set().union(*quoted)) >= len(wanted)
+    return len(wanted & set().union(*quoted)) >= max(1, share * len(wanted))
 
 
 class Punctuated(Reply):
