@@ -62,7 +62,9 @@ def pack(
     from pipeline.build.packages import packing
 
     manifest = packing.pack(name, output, published.date().isoformat(), note)
-    typer.echo(f"Wrote {output}: {len(manifest.files):,} files, your own sources among them.")
+    has_own = any(Path(file).parts[3:4] == ("sources",) for file in manifest.files)
+    warning = ", your own sources among them" if has_own else ""
+    typer.echo(f"Wrote {output}: {len(manifest.files):,} files{warning}.")
 
 
 @commands.command()
