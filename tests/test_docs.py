@@ -51,11 +51,8 @@ def test_the_commands_of_a_page_run_in_order_and_end_in_a_manuscript(reader, pag
             case ["kaoju", "review", name]:
                 with reviewing(name) as address:
                     assert address
-            case ["kaoju", "trace", name, "PIECE_ID", *options]:
-                piece_id = re.search(
-                    r"\[@(pb:.*?)[];]", reader.read(f"outputs/{name}/4_first_draft.md")
-                )
-                assert "Footnote   none" not in reader.ok("trace", name, piece_id[1], *options).out
+            case ["kaoju", "trace", name, number, *options]:
+                assert number in reader.json("trace", name, number, *options)["footnotes"]
             case ["kaoju", *arguments]:
                 reader.ok(*arguments)
             case _:

@@ -218,6 +218,13 @@ def test_there_is_nothing_to_review_before_the_corpus(workspace):
     assert "--until corpus" in workspace.fails("review", "demo")
 
 
+def test_a_page_that_is_rejected_under_only_one_of_its_themes_is_pointed_out(built):
+    corpus = built.load(CORPUS)
+    ids = [record["piece_id"] for record in corpus]
+    built.save(REVIEW, [rejecting(next(r for r in corpus if ids.count(r["piece_id"]) == 2))])
+    assert "can still be quoted under" in built.ok("build", "--until", "corpus").err
+
+
 def test_decisions_are_the_persons_and_outlive_rebuilds_models_and_edits(paid, provider):
     screened = paid.load("outputs/demo/2_consensus_data.yaml") + paid.load(
         "outputs/demo/2_llm3_verified.yaml"

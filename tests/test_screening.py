@@ -90,6 +90,7 @@ def test_two_screeners_that_are_one_model_are_warned_of_and_paid_once(online, pr
     assert "same model" in online.ok("build").err
     assert sum(len(request.pairs) for request in provider.of_kind("screen")) == 240
     assert "同一个模型" in online.read(CHECKLIST)
+    assert "独立筛选" not in docx_text(DOCX)
 
 
 def test_the_progress_bar_shows_pages_hits_tokens_and_cost(online, provider, monkeypatch):

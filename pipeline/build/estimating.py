@@ -152,7 +152,8 @@ def _of_paper(built: Built, to_run: set[str]) -> list[Item]:
         role, requests, sent, received = _TYPICAL[task]
         return _item(task, role, cast, requests, sent, received, counted=False)
 
-    disputes = round(pairs * DISPUTED_SHARE)
+    can_disagree = cast["llm1"].offline or cast["llm1"].identity != cast["llm2"].identity
+    disputes = round(pairs * DISPUTED_SHARE) if can_disagree else 0
     items = [
         *map(typical, unanswered),
         *screening,

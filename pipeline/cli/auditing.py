@@ -32,7 +32,9 @@ def why(file: Output, as_json: AsJson = False) -> None:
 @commands.command()
 def trace(
     name: Name,
-    piece_id: Annotated[str, typer.Argument(help="Such as pb:KR1e0122_SBCK_016-3a.")],
+    piece_id: Annotated[
+        str, typer.Argument(help="Such as pb:KR1e0122_SBCK_016-3a, or a footnote's number.")
+    ],
     brief: Annotated[bool, typer.Option("--brief", help="Leave out prompts and replies.")] = False,
     as_json: AsJson = False,
 ) -> None:

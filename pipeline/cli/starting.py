@@ -53,7 +53,9 @@ def new(
         return
     if not project.settings.scope:
         typer.echo(f"It has no books yet: add a 'scope', or put texts in {project.sources_folder}")
-    typer.echo(f"Next: kaoju build {name} --until proposal")
+    typer.echo(
+        f"Next: kaoju connect, if you have set no model; then kaoju build {name} --until proposal"
+    )
 
 
 @commands.command()
@@ -88,4 +90,5 @@ def connect(
         typer.echo(f"The old file, with your comments, is kept as {kept}")
     if variable := connecting.missing_key(settings):
         typer.echo(f"Put a line {variable}=your-key in the file .env in this folder.")
+    typer.echo("Every project here now uses it, the demo too. Name one to build only that.")
     typer.echo("Next: kaoju doctor")

@@ -67,6 +67,7 @@ def attest(
     """Tie each record to its page. The corpus may have been edited, so nothing in it is trusted."""
     corpus = review.applied_to(corpus)  # again, for it comes after any edit
     _check_entries(corpus, themes)
+    _warn_of_half_rejected(corpus, review)
     records = defaultdict(list)
     for record in corpus:
         records[record.piece_id].append(record)
@@ -99,6 +100,17 @@ def attest(
         for (book, edition), count in read.items()
     ]
     return corpus, Evidence(themes=themes, readings=readings, witnesses=witnesses, review=review)
+
+
+def _warn_of_half_rejected(corpus: list[Record], review: Review) -> None:
+    rejected = {d.piece_id for d in review.rulings.values() if d.decision == "reject"}
+    pairs = ((record.piece_id, record.matched_theme) for record in corpus)
+    if kept := [pair for pair in pairs if pair[0] in rejected and pair not in review.rulings]:
+        log.warning(
+            "%s is rejected under one theme, but can still be quoted under '%s' (%d such in all). "
+            "A decision holds for one theme: accept or reject it there too, in 'kaoju review'.",
+            *(*kept[0], len(kept)),
+        )
 
 
 def _check_entries(corpus: list[Record], themes: list[Theme]) -> None:

@@ -15,7 +15,7 @@ from pipeline.contracts.sources import Locator, Piece
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache, digest_of
 from pipeline.llm.questions.screening import Passage
-from pipeline.manuscript.footnotes import footnotes_of
+from pipeline.manuscript.footnotes import Footnote, footnotes_of
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.stages.pool import Passages
 
@@ -46,6 +46,7 @@ class Exchange:
 class OnTrial:
     number: str
     verdict: Ruling
+    label: str
     source: Source
 
 
@@ -68,7 +69,7 @@ class Trace:
 def trace_piece(name: str, typed: str) -> Trace:
     built = Built(name)
     built.project.check_is_paper("trace")
-    piece, passage = _find(built, typed)
+    piece, passage = _find(built, _cited_in(built, int(typed)) if typed.isdecimal() else typed)
     piece_id, locator = piece.fragment.piece_id, piece.locator
     own_text = piece_id.startswith("doc:")
     folder = built.project.sources.folder if own_text else built.project.selection.corpus
@@ -150,7 +151,7 @@ def _in_outline(built: Built, piece_id: str) -> list[str]:
 def _in_claims(built: Built, piece_id: str) -> list[OnTrial]:
     claims = built.read(files.CLAIMS).claims if built.has(files.CLAIMS) else []
     return [
-        OnTrial(claim.number, claim.verdict, source)
+        OnTrial(claim.number, claim.verdict, claim.label, source)
         for claim in claims
         for source in claim.sources
         if piece_id in source.piece_ids
@@ -163,12 +164,23 @@ def _in_draft(built: Built, piece_id: str) -> list[int]:
 
 
 def _in_docx(built: Built, piece_id: str) -> dict[int, str]:
+    return {note.number: note.text for note in _footnotes(built) if piece_id in note.piece_ids}
+
+
+def _cited_in(built: Built, number: int) -> str:
+    for note in _footnotes(built):
+        if note.number == number and note.piece_ids:
+            return note.piece_ids[0]
+    remedy = "count through the whole paper, as the outline in report.html does."
+    raise KaojuError(f"there is no footnote {number} that cites a source", remedy)
+
+
+def _footnotes(built: Built) -> list[Footnote]:
     if not (built.has(files.MANUSCRIPT) and built.has(files.ABSTRACTS)):
-        return {}
+        return []
     paper = built.paper()
     document = PrintedDocument.read(built.read(files.MANUSCRIPT))
-    notes = footnotes_of(document, paper) if paper.is_current else []
-    return {note.number: note.text for note in notes if piece_id in note.piece_ids}
+    return footnotes_of(document, paper) if paper.is_current else []
 
 
 def _exchanges(
