@@ -31,6 +31,32 @@ def task_documents() -> Tasks:
     )
 
 
+def task_ocr() -> Tasks:
+    """Read the scans, and have a vision model look again at the lines that are in doubt."""
+    return graph.step(
+        "scans.recognising.recognise_scans",
+        kind="any",
+        only_if="has_pictures",
+        inputs=[files.TYPED_FRAGMENTS],
+        settings=["sources"],
+        roles=["corrector"],
+        prompts=["correct_line"],
+        targets=[files.SCAN_PAGES],
+    )
+
+
+def task_scans() -> Tasks:
+    """Cut the scans, as the researcher has corrected them, into fragments."""
+    return graph.step(
+        "scans.cutting.cut_scans",
+        kind="any",
+        only_if="has_pictures",
+        inputs=[files.SCAN_PAGES],
+        settings=["sources", "corrections"],
+        targets=files.SCANS_POOL,
+    )
+
+
 def task_library() -> Tasks:
     """Read the project's secondary literature."""
     return graph.step(

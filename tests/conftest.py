@@ -111,3 +111,11 @@ def citations():
             "needs the GB/T 7714 cases and real exports, which are not part of this repository"
         )
     return SHARED / "citations"
+
+
+@pytest.fixture(scope="session")
+def scans():
+    pytest.importorskip("rapidocr", reason="needs the ocr extra")
+    if not (SHARED / "scans").is_dir():
+        pytest.skip("needs the real scans, which are not part of this repository")
+    return SHARED / "scans"

@@ -198,9 +198,8 @@ def zip_bomb():
         ("a.docx", zip_bomb(), "over 512 MB"),
         ("a.xml", b"<TEI/>", "no <article>"),
         ("a.pdf", b"%PDF-1.4 broken", "cannot be read as a PDF"),
-        ("a.pdf", pdf_file([[]]), "no text layer"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_source_that_cannot_be_read_is_named(own, name, content, expected):
     own.write(f"{SOURCES}/{name}", content)

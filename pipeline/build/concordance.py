@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
+from pipeline.build.audit.pieces import own_books
 from pipeline.build.project import Project
 from pipeline.contracts.evidence import Witness
 from pipeline.contracts.sources import Book, BookDetails, Piece
 from pipeline.errors import KaojuError
 from pipeline.manuscript.places import Place
-from pipeline.sources.documents.reader import read_documents
 from pipeline.sources.kanripo.books import read_books
 from pipeline.sources.kanripo.reader import read_pieces
 from pipeline.sources.kanripo.scope import NotOnDiskError, books_on_disk, select
@@ -42,7 +42,7 @@ def search(
     if project:
         corrections = project.settings.books
         yield from _in_books(term, scope or project.settings.scope, corpus, corrections, context)
-        for book, pieces in [] if scope else read_documents(project.sources):
+        for book, pieces in [] if scope else own_books(project):
             yield from _hits(term, pieces, {book.id: book}, context)
     elif scope := scope or books_on_disk(corpus):
         yield from _in_books(term, scope, corpus, {}, context)

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import ceil
 
 from pipeline.build import workspace
 from pipeline.build.audit.built import SCREENERS, Built
@@ -30,6 +31,7 @@ from pipeline.stages.proposal import write_proposal
 
 REPLY_PER_PASSAGE, REPLY_PER_VERDICT = 8, 16
 DISPUTED_SHARE = 0.03
+HARD_LINES, SCANS_TO_A_BATCH = 4, 20
 STAND_IN_THEMES = [Theme(theme=f"主题{n}", description="说" * 70) for n in "甲乙丙"]
 
 # For the steps whose questions depend on replies yet to come: role, requests, tokens in and out.
@@ -107,6 +109,7 @@ def estimate_project(name: str) -> Estimate:
     items = (
         _of_paper(built, to_run) if built.project.kind == "paper" else _of_decision(built, to_run)
     )
+    items = [*_of_scans(built, to_run), *items]
     items = [item for item in items if item.requests and not cast[item.role].offline]
     costs = [item.cost for item in items if item.cost is not None]
     return Estimate(
@@ -117,6 +120,29 @@ def estimate_project(name: str) -> Estimate:
         cost=sum(costs) if len(costs) == len(items) else None,
         budget=workspace_settings().budget,
     )
+
+
+def _of_scans(built: Built, to_run: set[str]) -> list[Item]:
+    """For pages that are not yet recognised, and so cannot be counted."""
+    if "ocr" not in to_run:
+        return []
+    from pipeline.sources.scans.shelf import unread_pages
+
+    cast, read = (
+        built.project.cast,
+        built.read(files.SCAN_PAGES) if built.has(files.SCAN_PAGES) else (),
+    )
+    known = {page.sheet.id for page in read}
+    pages = sum(page.sheet.id not in known for page in unread_pages(built.project.sources))
+    lines, batches = HARD_LINES * pages, ceil(pages / SCANS_TO_A_BATCH)
+    screening = "screen" if built.project.kind == "paper" else "decide_retrieve"
+    return [
+        _item("ocr", "corrector", cast, lines, 900 * lines, 50 * lines, counted=False),
+        *(
+            _item(screening, role, cast, batches, 400 * pages, 50 * pages, counted=False)
+            for role in SCREENERS
+        ),
+    ]
 
 
 def _of_decision(built: Built, to_run: set[str]) -> list[Item]:

@@ -13,8 +13,7 @@ from rich.progress import (
 )
 
 from pipeline.build import ledger
-from pipeline.contracts.settings import Role
-from pipeline.llm.usage import Usage
+from pipeline.llm.usage import LOCAL, Usage, Worker
 
 
 @dataclass
@@ -35,7 +34,7 @@ class ProgressBars:
     def __init__(self, project: str, spent: list[Usage]) -> None:
         self._project = project
         self._spent = spent
-        self._work: dict[Role, _Work] = {}
+        self._work: dict[Worker, _Work] = {}
         console = Console(stderr=True)
         self._progress = Progress(
             TextColumn("   {task.description}"),
@@ -55,16 +54,16 @@ class ProgressBars:
         if self._work and not self._progress.disable:
             self._progress.stop()
 
-    def expect(self, role: Role, items: int) -> None:
+    def expect(self, role: Worker, items: int) -> None:
         if role not in self._work:
-            unit = "pages" if role in ("llm1", "llm2") else "replies"
+            unit = "pages" if role in ("llm1", "llm2", LOCAL) else "replies"
             self._work[role] = _Work(self._progress.add_task(role, unit=unit, work=""))
             self._progress.start()
         work = self._work[role]
         work.expected += items
         self._progress.update(work.bar, total=work.expected, work=work)
 
-    def advance(self, role: Role, items: int, hits: int = 0) -> None:
+    def advance(self, role: Worker, items: int, hits: int = 0) -> None:
         self._work[role].hits += hits
         self._progress.advance(self._work[role].bar, items)
 

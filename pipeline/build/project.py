@@ -11,6 +11,7 @@ from pipeline.build.workspace import OUTPUTS, PROJECTS, domain_file
 from pipeline.contracts.approval import Approval
 from pipeline.contracts.artifacts import MANUSCRIPT, REPORT, Artifact
 from pipeline.contracts.attachments import Attachment
+from pipeline.contracts.corrections import CorrectionsFile
 from pipeline.contracts.decision_domain import DecisionDomainFile
 from pipeline.contracts.domain import DomainFile, DomainPath
 from pipeline.contracts.families import are_kin
@@ -31,6 +32,8 @@ Setting = Literal[
     "books",
     "selection",
     "sources",
+    "has_pictures",
+    "corrections",
     "source_commits",
     "tools",
     "limit",
@@ -148,7 +151,7 @@ class Project:
 
     @cached_property
     def selection(self) -> Selection:
-        if not (self.settings.scope or self.sources.documents):
+        if not self.settings.scope and self.sources.is_empty:
             raise KaojuError(
                 "the project has nothing to read",
                 f"list books under 'scope', or put your own texts in {self.sources.folder}.",
@@ -162,10 +165,18 @@ class Project:
         if self.kind == "decision" and self.settings.scope:
             cause = "a decision project reads studies, and has no 'scope' of books"
             raise KaojuError(cause, "delete that setting.", self.file)
-        if self.kind == "decision" and not sources.documents:
+        if self.kind == "decision" and sources.is_empty:
             remedy = "put their full texts there, as PDF, docx, HTML, XML, md or txt."
             raise KaojuError("there are no studies", remedy, sources.folder)
         return sources
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.sources.pictures)
+
+    @property
+    def corrections(self) -> CorrectionsFile:
+        return CorrectionsFile(self.folder / "corrections.yaml")
 
     @cached_property
     def references(self) -> LibraryFiles:

@@ -1,5 +1,6 @@
 """Export what a project waits for, take answers in, and drive a Batch API with both."""
 
+import base64
 import logging
 import sys
 import time
@@ -12,7 +13,7 @@ from pipeline.build import ledger, workspace
 from pipeline.build.project import Project
 from pipeline.build.running import run_build
 from pipeline.build.settings import read_cast, read_environment, workspace_settings
-from pipeline.contracts.files import read_text, replacing
+from pipeline.contracts.files import read_text, replacing, write_bytes
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache, digest_of
@@ -47,6 +48,9 @@ def write_requests(requests: Iterable[str], path: Path, chat: bool, role: str | 
             if role in (None, request.role):
                 file.write(write(request))
                 count += 1
+                if chat and request.picture:
+                    jpeg = base64.b64decode(request.picture.partition(",")[2])
+                    write_bytes(path.parent / formats.picture_name(request), jpeg)
     return count
 
 

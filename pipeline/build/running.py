@@ -12,7 +12,7 @@ from pipeline.llm.policy import Policy
 
 _UP_TO: dict[str | None, list[str]] = {
     None: [],
-    "fragments": ["fragments", "documents"],
+    "fragments": ["fragments", "documents", "scans"],
     "proposal": ["proposal", "decide_frame"],
     "corpus": ["corpus", "dossier", "report", "decide_retrieve"],
     "outline": ["dossier", "outline", "report", "decide_extract"],

@@ -6,7 +6,17 @@ import sys
 import typer
 
 from pipeline.build.terminal import prepare_terminal
-from pipeline.cli import auditing, books, building, citing, keeping, relaying, reviewing, starting
+from pipeline.cli import (
+    auditing,
+    books,
+    building,
+    citing,
+    keeping,
+    ocr,
+    relaying,
+    reviewing,
+    starting,
+)
 from pipeline.errors import KaojuError, from_os_error
 
 app = typer.Typer(
@@ -19,6 +29,7 @@ app = typer.Typer(
 for group in (starting, books, citing, building, reviewing, auditing, keeping):
     app.add_typer(group.commands)
 app.add_typer(relaying.commands, name="relay")
+app.add_typer(ocr.commands, name="ocr")
 
 
 def main() -> None:

@@ -26,6 +26,7 @@ from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Proposal, Theme
 from pipeline.contracts.provenance import Provenance, Receipt
 from pipeline.contracts.review import Review
+from pipeline.contracts.scans import ScanPage
 from pipeline.contracts.screening import Dispute, Failure, Fragment, Record, Unresolved
 from pipeline.contracts.sources import Book, Locator
 from pipeline.contracts.yaml_text import dump_yaml, parse_typed_yaml, parse_yaml
@@ -178,7 +179,15 @@ def _pool(corpus: str) -> tuple[Artifact[Any], Artifact[Any], Artifact[Any]]:
 
 KANRIPO_POOL = _pool("kanripo")
 DOCUMENTS_POOL = _pool("documents")
-FRAGMENTS, LOCATORS, BOOKS = map(Joined, zip(KANRIPO_POOL, DOCUMENTS_POOL, strict=True))
+TYPED_FRAGMENTS = Joined([KANRIPO_POOL[0], DOCUMENTS_POOL[0]])
+SCAN_PAGES = _jsonl(
+    "_processed_data/scans_pages.jsonl",
+    ScanPage,
+    bulky=True,
+    has_failures=lambda pages: any(page.has_failures for page in pages),
+)
+SCANS_POOL = _pool("scans")
+FRAGMENTS, LOCATORS, BOOKS = map(Joined, zip(KANRIPO_POOL, DOCUMENTS_POOL, SCANS_POOL, strict=True))
 
 PLAN = _json("_processed_data/reading_plan.json", ReadingPlan)
 LLM1_RAW = _jsonl("2_llm1_raw.jsonl", Record, bulky=True)
@@ -259,8 +268,7 @@ APPLICABILITY = _json("applicability.json", decisions.Applicability)
 INTERVENTION = _json("intervention.json", decisions.Intervention)
 EVALUATION = _json("evaluation.json", decisions.Evaluation)
 RESULT = _json("result.json", decisions.DecisionResult)
-STUDIES: tuple[Artifact[Any], ...] = DOCUMENTS_POOL[:2]
-"""Their fragments and locators."""
+STUDIES = (FRAGMENTS, LOCATORS)
 FOUND: tuple[Artifact[Any], ...] = (DECISION_FRAME, FINDINGS, EXTRACTIONS)
 
 PROVENANCE = _json("provenance.json", Provenance)

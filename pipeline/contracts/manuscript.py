@@ -92,4 +92,5 @@ class Attention(Model):
     unconfirmed: int
     punctuated: int
     rare_glyphs: int
+    scanned: int = 0
     failed_checks: int

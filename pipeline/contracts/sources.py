@@ -13,9 +13,12 @@ from pipeline.contracts.screening import Fragment
 Part = Literal["text", "paratext", "tiyao", "kaozheng"]
 """The author's text; a preface, table of contents or appendix; the Qing editors' 提要 or 考證."""
 
-Pagination = Literal["leaf", "page", "paragraph", "pdf"]
+Pagination = Literal["leaf", "page", "paragraph", "pdf", "image"]
 """A leaf and its side; a printed page and its column; a paragraph of an electronic text; the
-position of a page in a PDF file that does not number its pages."""
+position of a page in a PDF file that does not number its pages; the number of an image."""
+
+SCAN = "SCAN"
+"""The edition of what is read by OCR."""
 
 
 class Person(Model):
@@ -103,6 +106,10 @@ class Locator(Model):
     line: int
     continues: bool
     """Whether the text runs on from the fragment before it."""
+    sheet: str | None = None
+    """The id of the image, for text that was read by OCR."""
+    uncertain: list[tuple[int, int]] = []
+    """The start and end of each of its lines that is still in doubt."""
 
 
 class Piece(NamedTuple):

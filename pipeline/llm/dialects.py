@@ -1,5 +1,6 @@
 """Word a request as a provider wants it, and make sense of whatever comes back."""
 
+import base64
 import json
 import re
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pipeline.contracts.settings import ModelSettings
 from pipeline.llm.prompts import Message
+from pipeline.llm.questions.base import Question
 
 
 class Completion(NamedTuple):
@@ -46,6 +48,9 @@ _SIGNS = {
     Trouble.TOO_LONG: r"exceed_context_size|context_length_exceeded|maximum context length",
     Trouble.NO_JSON_MODE: r'response_format|json mode is not supported|"code": "?20024\b',
 }
+_NO_VISION = re.compile(
+    r"image|not a (vlm|vision|multi-?modal)|content.{0,40}(string|type)|图[片像]", re.IGNORECASE
+)
 _REFUSING_FINISHES = ("content_filter", "sensitive")
 
 
@@ -65,6 +70,30 @@ def request_body(settings: ModelSettings, messages: Sequence[Message]) -> dict[s
         lowest, highest = preset.temperatures
         body["temperature"] = min(max(settings.temperature, lowest), highest)
     return body | (settings.extra_body or {})
+
+
+def with_picture(body: dict[str, Any], picture: str | None) -> dict[str, Any]:
+    """It goes with the material, which is the second message."""
+    if picture is None:
+        return body
+    instructions, material, *later = body["messages"]
+    parts = [
+        {"type": "image_url", "image_url": {"url": picture}},
+        {"type": "text", "text": material["content"]},
+    ]
+    return body | {"messages": [instructions, material | {"content": parts}, *later]}
+
+
+def picture_of(question: Question[Any]) -> str | None:
+    return data_url(question.picture.jpeg()) if question.picture else None
+
+
+def data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+def refuses_pictures(error: ServerError) -> bool:
+    return error.trouble in (Trouble.OTHER, Trouble.PASSING) and bool(_NO_VISION.search(str(error)))
 
 
 def read_response(

@@ -14,16 +14,17 @@ from pipeline.contracts.settings import Cast, Role
 from pipeline.llm import offline
 from pipeline.llm.cache import ReplyCache, digest_of, key_of
 from pipeline.llm.concurrency import for_each
+from pipeline.llm.dialects import Completion
 from pipeline.llm.failures import PendingError, UnansweredError
 from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Prompts
-from pipeline.llm.protocols import Screener
+from pipeline.llm.protocols import Screener, Work
 from pipeline.llm.questions.base import InvalidReplyError, Question, ReplyT
 from pipeline.llm.relay.outbox import Outbox
-from pipeline.llm.replies import parse_reply
+from pipeline.llm.replies import exchange_record, parse_reply
 from pipeline.llm.screener import ModelScreener
 from pipeline.llm.servers import Servers
-from pipeline.llm.usage import Observer
+from pipeline.llm.usage import LOCAL, Observer, Worker
 from pipeline.llm.verdicts import Verdicts
 
 log = logging.getLogger(__name__)
@@ -46,7 +47,7 @@ class Door:
         self._cache = ReplyCache(cache_folder)
         self._observer = observer
         self._servers = Servers(cast, keys, prompts, observer, policy, Outbox(self._cache))
-        self._replies: dict[tuple[Role, str], ReplyUsed] = {}
+        self._replies: dict[tuple[Worker, str], ReplyUsed] = {}
         self._verdicts: dict[Role, Verdicts] = {}
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -68,6 +69,20 @@ class Door:
         self, role: Role, questions: Sequence[Question[ReplyT]]
     ) -> list[ReplyT | Failure]:
         return await self._each(role, questions, may_fail=True)
+
+    async def work_out(self, model: str, works: Sequence[Work]) -> list[str]:
+        results = []
+        self._observer.expect(LOCAL, len(works))
+        for work in works:
+            key = key_of("reply", model, *work.determinants)
+            if not (record := self._cache.get(key)):
+                record = exchange_record({"model": model}, [], Completion(work.do()))
+                self._cache.put({key: record})
+                await asyncio.sleep(0)  # for Ctrl-C to be heard
+            self._use(LOCAL, model, key, record)
+            self._observer.advance(LOCAL, 1)
+            results.append(record["reply"])
+        return results
 
     def has_model(self, role: Role) -> bool:
         return not self._cast[role].offline
@@ -123,18 +138,20 @@ class Door:
     async def _outcome(
         self, role: Role, question: Question[ReplyT], may_fail: bool
     ) -> ReplyT | Failure:
-        key = key_of("reply", self._cast[role].identity, self._prompts.messages(question))
+        shown = [question.picture.name] if question.picture else []
+        key = key_of("reply", self._cast[role].identity, self._prompts.messages(question), *shown)
         async with self._turns[key]:  # the same question twice is paid for once
             record = self._cache.get(key)
             outcome = record and self._recall(record, question)
             if not outcome:
                 outcome, record = await self._ask_anew(role, key, question, may_fail)
                 self._cache.put({key: record})
-        digest = digest_of(record["reply"])
-        self._replies[role, key] = ReplyUsed(
-            role=role, prompt=question.template, key=key, sha256=digest
-        )
+        self._use(role, question.template, key, record)
         return outcome
+
+    def _use(self, role: Worker, prompt: str, key: str, record: Mapping[str, Any]) -> None:
+        digest = digest_of(record["reply"])
+        self._replies[role, key] = ReplyUsed(role=role, prompt=prompt, key=key, sha256=digest)
 
     def _recall(
         self, record: Mapping[str, Any], question: Question[ReplyT]

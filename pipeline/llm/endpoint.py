@@ -16,7 +16,15 @@ from aiolimiter import AsyncLimiter
 
 from pipeline.contracts.settings import ModelSettings
 from pipeline.errors import KaojuError
-from pipeline.llm.dialects import Completion, ServerError, Trouble, read_response, request_body
+from pipeline.llm.dialects import (
+    Completion,
+    ServerError,
+    Trouble,
+    read_response,
+    refuses_pictures,
+    request_body,
+    with_picture,
+)
 from pipeline.llm.failures import TooLongError
 from pipeline.llm.prompts import Message
 from pipeline.llm.tokens import estimate_tokens
@@ -60,12 +68,14 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.close()
 
-    async def complete(self, messages: Sequence[Message], settings: ModelSettings) -> Completion:
+    async def complete(
+        self, messages: Sequence[Message], settings: ModelSettings, picture: str | None = None
+    ) -> Completion:
         """Send the messages, trying again while a failure may pass."""
         attempt = 1
         while True:
             await self._wait_for_limits(messages)
-            body = request_body(settings, messages)
+            body = with_picture(request_body(settings, messages), picture)
             if not self._has_json_mode:
                 body.pop("response_format", None)
             try:
@@ -74,6 +84,8 @@ class Endpoint:
                 if error.trouble is Trouble.NO_JSON_MODE and "response_format" in body:
                     self._do_without_json_mode(settings)
                     continue
+                if picture and refuses_pictures(error):
+                    return Completion("", refusal=self._safe(str(error)))
                 await self._pause_or_fail(error, attempt, settings)
                 attempt += 1
             else:

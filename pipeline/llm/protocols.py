@@ -1,6 +1,6 @@
 """All that a stage sees of the models."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from pipeline.contracts.proposal import Theme
@@ -39,6 +39,13 @@ class Screener(Protocol):
         """Judge the whole pool, then give the outcomes in the pool's order."""
 
 
+class Work(NamedTuple):
+    """What a model on this computer is to do."""
+
+    determinants: tuple[object, ...]
+    do: Callable[[], str]
+
+
 class Models(Protocol):
     async def ask(self, role: Role, question: Question[ReplyT]) -> ReplyT: ...
 
@@ -49,6 +56,9 @@ class Models(Protocol):
         self, role: Role, questions: Sequence[Question[ReplyT]]
     ) -> list[ReplyT | Failure]:
         """As `ask_each`, but a refusal or a hopeless reply is an outcome, kept until a retry."""
+
+    async def work_out(self, model: str, works: Sequence[Work]) -> list[str]:
+        """Store each result like a reply: it is slow, and another processor may give another."""
 
     def has_model(self, role: Role) -> bool:
         """False where the role is played offline."""

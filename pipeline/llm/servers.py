@@ -7,7 +7,7 @@ from pipeline.contracts.screening import Failure
 from pipeline.contracts.settings import RECORDED, Cast, ModelSettings, Role
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import digest_of
-from pipeline.llm.dialects import Completion
+from pipeline.llm.dialects import Completion, picture_of
 from pipeline.llm.failures import TooLongError, UnansweredError
 from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Message, Prompts
@@ -106,7 +106,7 @@ class Servers:
                 relayed.append(Request.of(role, settings, question, messages, home))
                 completion = self._outbox.fault_or_wait(relayed[-1], self.policy)
             else:
-                completion = await self._complete(role, messages, question.reply_allowance)
+                completion = await self._complete(role, messages, question)
             record = exchange_record(settings.identity, messages, completion)
             if completion.refusal:
                 failure = Failure(cause="refused", detail=completion.refusal)
@@ -129,7 +129,7 @@ class Servers:
         )
 
     async def _complete(
-        self, role: Role, messages: Sequence[Message], allowance: int
+        self, role: Role, messages: Sequence[Message], question: Question[ReplyT]
     ) -> Completion:
         settings, size = self.cast[role], estimate_tokens(messages)
         try:
@@ -137,8 +137,11 @@ class Servers:
             async with endpoint.slots:
                 if self._failure:
                     raise self._failure
-                with self.policy.reserving(size + (settings.max_tokens or allowance)):
-                    completion = await endpoint.complete(messages, settings)
+                with self.policy.reserving(
+                    size + (settings.max_tokens or question.reply_allowance)
+                ):
+                    picture = picture_of(question)
+                    completion = await endpoint.complete(messages, settings, picture)
                     usage = Usage.of(role, settings, digest_of(messages), completion, size)
                     self.policy.spent += usage.prompt_tokens + usage.completion_tokens
             self._observer.spend(usage)

@@ -1,9 +1,12 @@
 """What the models are doing and what it costs. None of it reaches `outputs/`."""
 
-from typing import NamedTuple, Protocol, Self
+from typing import Final, Literal, NamedTuple, Protocol, Self
 
 from pipeline.contracts.settings import ModelSettings, Role
 from pipeline.llm.dialects import Completion
+
+LOCAL: Final = "ocr"
+Worker = Role | Literal["ocr"]
 
 
 class Usage(NamedTuple):
@@ -33,8 +36,8 @@ class Usage(NamedTuple):
 
 
 class Observer(Protocol):
-    def expect(self, role: Role, items: int) -> None: ...
+    def expect(self, role: Worker, items: int) -> None: ...
 
-    def advance(self, role: Role, items: int, hits: int = 0) -> None: ...
+    def advance(self, role: Worker, items: int, hits: int = 0) -> None: ...
 
     def spend(self, usage: Usage) -> None: ...

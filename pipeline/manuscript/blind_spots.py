@@ -18,6 +18,15 @@ _SPEAKS_OF_A_NOTE = re.compile("[注註疏笺箋案按]|集解|索[隐隱]|正[�
 
 
 @dataclass(frozen=True)
+class Scanned:
+    """A quotation of text that was read by OCR."""
+
+    place: Place
+    uncertain: list[str]
+    """What it holds of the lines that are in doubt."""
+
+
+@dataclass(frozen=True)
 class BlindSpots:
     themes_without_evidence: list[str]
     books_without_evidence: list[str]
@@ -29,6 +38,7 @@ class BlindSpots:
     """Words of a note, quoted in a paragraph that speaks of no note."""
     rare_glyphs: dict[str, list[str]]
     """The pieces in which each is quoted."""
+    scanned: list[Scanned]
     punctuated: int
     unpunctuated: list[str]
     """The first piece of each block that stands without punctuation."""
@@ -64,6 +74,9 @@ def blind_spots(document: PrintedDocument, paper: Paper) -> BlindSpots:
             and not _SPEAKS_OF_A_NOTE.search(re.sub("「[^「」]*」|“[^“”]*”", "", block.plain()))
         ],
         rare_glyphs=_rare_glyphs([p for c in paper.citations if c.cited.words for p in c.places]),
+        scanned=[
+            Scanned(p, [*_uncertain(p)]) for p in paper.places if p.quoted and p.locator.sheet
+        ],
         punctuated=sum(place.punctuated for place in paper.places),
         unpunctuated=[p.piece_ids[0] for p in blocks if p.can_be_punctuated and not p.punctuated],
     )
@@ -74,6 +87,14 @@ def _on_one_book(paper: Paper) -> Iterator[tuple[str, str]]:
         books = {w.book.id: w.book.title for w in paper.evidence.select(Draft(section).piece_ids)}
         if isinstance(section[0], Heading) and len(books) == 1:
             yield unescape(section[0].markdown), "".join(books.values())
+
+
+def _uncertain(place: Place) -> Iterator[str]:
+    first = place.span.start if place.span else 0
+    for at, witness in place.with_offsets():
+        for span in witness.locator.uncertain:
+            start, end = (max(0, at + offset - first) for offset in span)
+            yield from filter(None, [place.text[start:end]])
 
 
 def _rare_glyphs(places: list[Place]) -> dict[str, list[str]]:

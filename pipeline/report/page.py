@@ -24,7 +24,7 @@ _COMMON_HAN = "".join(map(chr, (*range(0x3400, 0xA000), *range(0xF900, 0xFB00)))
 
 def render(view: View, token: str | None = None) -> bytes:
     """With a token, it is the review page, and may call the server that gave it."""
-    scripts = [*_PAPER, "review", "paper"] if token else [*_PAPER, "paper"]
+    scripts = [*_PAPER, "review", "collating", "paper"] if token else [*_PAPER, "paper"]
     data = {**dict(view), "folding": _folding(view, whole=bool(token)), "token": token}
     return _page(view.title or view.idea, scripts, data, may_call_home=bool(token))
 

@@ -47,6 +47,8 @@ class Leaf(Neighbour):
     pages: str
     citation: str
     url: str | None
+    sheet: str | None
+    uncertain: list[tuple[int, int]]
     before: Neighbour | None
     after: Neighbour | None
 
@@ -139,6 +141,8 @@ def leaves_of(pages: Sequence[Page], books: Mapping[str, Book], style: str) -> l
             pages=place.pages,
             citation=citation,
             url=_at_kanripo(page.locator),
+            sheet=page.locator.sheet,
+            uncertain=page.locator.uncertain,
             before=page.before,
             after=page.after,
         )

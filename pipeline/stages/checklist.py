@@ -105,6 +105,7 @@ def write_checklist(
         unconfirmed=len(blind.unconfirmed),
         punctuated=blind.punctuated,
         rare_glyphs=len(blind.rare_glyphs),
+        scanned=len(blind.scanned),
         failed_checks=[*checks.values(), *(() if reference_docx else typography.values())].count(
             False
         ),

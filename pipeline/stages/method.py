@@ -17,7 +17,7 @@ def describe_method(
         asked = {*recipe.verdicts, *(reply.role for reply in recipe.replies)}
         for role, identity in recipe.models.items():
             name = identity.get("model")
-            if role in asked or not name:
+            if role in asked or not (name or role == "corrector"):
                 models[role] = str(name) if name else None
     rulings = Counter(ruling.decision for ruling in evidence.review.rulings.values())
     reviews = Counter(claim.review for claim in (claims.claims if claims else ()))

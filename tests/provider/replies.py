@@ -13,6 +13,7 @@ from tests.provider import decisions
 # A prompt is known by what it asks for, so that it can be edited without being lost.
 _KINDS = {
     **decisions.KINDS,
+    '"sure"': "correction",
     '"extracts"': "frame",
     '"queries"': "queries",
     '"counter_evidence"': "challenge",
@@ -47,7 +48,12 @@ def reply_to(model, messages):
 
 
 def _material(messages):
-    return messages[min(1, len(messages) - 1)]["content"]
+    return words_of(messages[min(1, len(messages) - 1)])
+
+
+def words_of(message):
+    content = message["content"]
+    return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
 
 
 def _tagged(tag, text):
@@ -343,7 +349,14 @@ def _wording(model, instructions, material):
     return {"wording": [name, name[-1]]}
 
 
+def _correction(model, instructions, material):
+    """It cannot see, so it fills each gap with a character that the line suggests."""
+    (text,) = _tagged("识别结果", material)
+    return {"text": text.replace("〓", chr(0x4E00 + _roll(model, text))), "sure": True}
+
+
 _REPLIES = {
+    "correction": _correction,
     **decisions.REPLIES,
     "frame": _frame,
     "queries": _queries,

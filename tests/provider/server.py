@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.provider.batch_api import BatchApi
-from tests.provider.replies import kind_of, reply_to
+from tests.provider.replies import kind_of, reply_to, words_of
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Request:
 
     @property
     def text(self):
-        return "\n".join(message["content"] for message in self.messages)
+        return "\n".join(map(words_of, self.messages))
 
     @property
     def pairs(self):

@@ -1,6 +1,6 @@
 """A project as its last build left it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,8 @@ from pipeline.contracts.artifacts import (
     QUOTABLE,
     THEMES,
     Artifact,
+    Joined,
+    M,
     T,
 )
 from pipeline.contracts.evidence import Evidence
@@ -75,6 +77,11 @@ class Built:
             remedy = f"run 'kaoju build {self.project.name}'."
             raise KaojuError("this is not built", remedy, self.project.path(artifact))
         return artifact.read(self.project.path(artifact))
+
+    def parts_of(self, joined: Joined[M]) -> list[Artifact[Iterable[M]]]:
+        """Without those of steps that the project does not have."""
+        made = {target.name for job in self.jobs.values() for target in job.step.targets}
+        return [part for part in joined.parts if part.name in made]
 
     def paper(self, evidence: Evidence | None = None) -> Paper:
         return Paper.of(

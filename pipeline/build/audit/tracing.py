@@ -197,9 +197,8 @@ def _exchanges(
     asked = [(r.role, r.prompt, r.key) for origin in built.origins.values() for r in origin.replies]
     signs = (piece_id + '"', piece_id + " ", passage.text.replace("<", "&lt;"))
     for role, prompt, key in dict.fromkeys(screened + asked):
-        if (stored := cache.get(key)) and any(
-            sign in stored["messages"][1]["content"] for sign in signs
-        ):
+        stored = cache.get(key) or {"messages": []}
+        if any(sign in shown["content"] for shown in stored["messages"][1:2] for sign in signs):
             model, messages = stored["model"], stored["messages"]
             request = sent.get((model["model"], digest_of(messages)))
             yield Exchange(role, prompt, key, model, messages, stored["reply"], request)

@@ -104,6 +104,7 @@ def _inputs(built: Built) -> Entries:
         *edits,
         project.edits / EDITS,
         project.review.path,
+        project.corrections.path,
         project.approval,
     ]
     entries |= {file.as_posix(): file for file in own if file.is_file()}

@@ -24,7 +24,7 @@ def is_corpus_folder(name: str) -> bool:
 def is_allowed(name: str, project: str) -> bool:
     folder = re.escape(f"{workspace.PROJECTS.as_posix()}/{project}")
     places = (
-        rf"{folder}/(project\.yaml|review\.yaml|approval\.yaml|sources/.+|edits/[^/]+)",
+        rf"{folder}/(project\.yaml|review\.yaml|approval\.yaml|corrections\.yaml|sources/.+|edits/[^/]+)",
         rf"{folder}/(?i:references\.[^/]+|[^/]+\.(csl|docx|txt|md))",
         r"data/(?!(?i:projects)/).+(\.(?i:txt)|/\.kaoju-source\.json)",
         rf"{workspace.DOMAINS.as_posix()}/[^/]+\.yaml",

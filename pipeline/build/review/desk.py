@@ -35,6 +35,10 @@ class Desk:
         self._name = name
         self._offered: set[str] = set()
 
+    @property
+    def project(self) -> Project:
+        return Project(self._name)
+
     def view(self) -> View:
         """With the decisions as they are now, and the pages of those made since the last build."""
         built = Built(self._name)
@@ -90,7 +94,7 @@ class Desk:
         return Found(len(leaves) + sum(1 for _ in pages), leaves)
 
     def decide(self, pair: Pair, changes: dict[str, Any]) -> Decision | None:
-        project = Project(self._name)
+        project = self.project
         themes = [theme.theme for theme in files.THEMES.read(project.path(files.THEMES))]
         if pair[0] not in self._offered or pair[1] not in themes:
             raise KaojuError("the project has no such passage or theme", "load the page again.")
@@ -99,7 +103,7 @@ class Desk:
 
 def _pieces(built: Built) -> Iterable[Piece]:
     """From the pool, unless `doit clean` has dropped it."""
-    fragments, locators = files.FRAGMENTS.parts, files.LOCATORS.parts
+    fragments, locators = built.parts_of(files.FRAGMENTS), built.parts_of(files.LOCATORS)
     if not all(map(built.has, (*fragments, *locators))):
         return built.sources.pieces()
     texts, places = (chain.from_iterable(map(built.read, parts)) for parts in (fragments, locators))
@@ -107,5 +111,5 @@ def _pieces(built: Built) -> Iterable[Piece]:
 
 
 def _leaves(built: Built, pages: list[Page]) -> list[Leaf]:
-    books = {book.id: book for part in files.BOOKS.parts for book in built.read(part)}
+    books = {book.id: book for part in built.parts_of(files.BOOKS) for book in built.read(part)}
     return leaves_of(pages, books, own_style(built.project.settings.style))

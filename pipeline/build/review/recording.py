@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from pipeline.contracts.base import Model
 from pipeline.contracts.files import write_bytes
 from pipeline.contracts.review import Decision, Pair, ReviewFile
 from pipeline.contracts.yaml_text import parse_yaml, retyped
@@ -22,11 +23,11 @@ def record(file: ReviewFile, pair: Pair, changes: dict[str, Any]) -> Decision | 
 
     root = yaml.compose(text, yaml.CSafeLoader)
     if root and (not isinstance(root, yaml.SequenceNode) or root.flow_style):  # no line for each
-        text = "".join(map(_line, entries))
+        text = "".join(map(entry_line, entries))
         root = yaml.compose(text, yaml.CSafeLoader)
     lines = (text.rstrip("\n") + "\n").splitlines(keepends=True) if text.strip() else []
     indent = " " * root.start_mark.column if root else ""
-    written = [indent + _line(new)] if new else []
+    written = [indent + entry_line(new)] if new else []
     for node in reversed([root.value[n] for n in same] if root else []):
         span = _lines_of(node, lines)
         comments = [f"{indent}{comment}\n" for comment in _comments(node, lines)]
@@ -41,8 +42,8 @@ def _loosely(pair: Pair) -> str:
     return fold(" ".join(pair)).casefold()
 
 
-def _line(decision: Decision) -> str:
-    fields = decision.model_dump(exclude_defaults=True)
+def entry_line(entry: Model) -> str:
+    fields = entry.model_dump(mode="json", exclude_defaults=True)
 
     def dump(readable: bool) -> str:
         options: dict[str, Any] = {"default_flow_style": True, "sort_keys": False, "width": 2**30}

@@ -10,8 +10,10 @@ from aiohttp import web
 from pydantic import Field, ValidationError
 from pydantic_core import to_json
 
+from pipeline.build.review.collating import record_correction, show_sheet
 from pipeline.build.review.desk import Desk
 from pipeline.contracts.base import Model, describe
+from pipeline.contracts.corrections import Correction
 from pipeline.errors import KaojuError, from_os_error
 from pipeline.report.page import render
 
@@ -32,6 +34,10 @@ _HEADERS = {
 class _Search(Model):
     words: str = Field(max_length=200)
     book: str | None = None
+
+
+class _Sheet(Model):
+    image: str
 
 
 class _Change(Model):
@@ -73,6 +79,8 @@ class _Site:
         application.router.add_get("/", self._page)
         application.router.add_post("/search", self._search)
         application.router.add_post("/decision", self._decide)
+        application.router.add_post("/sheet", self._sheet)
+        application.router.add_post("/correction", self._correct)
         return application
 
     @web.middleware
@@ -116,6 +124,15 @@ class _Site:
         change = _Change.model_validate_json(await request.read())
         changes = change.model_dump(include={"decision", "note"}, exclude_unset=True)
         return _json(self._desk.decide((change.piece_id, change.theme), changes))
+
+    async def _sheet(self, request: web.Request) -> web.Response:
+        """Not in a thread, since pdfium must not be used by two."""
+        asked = _Sheet.model_validate_json(await request.read())
+        return _json(show_sheet(self._desk.project, asked.image))
+
+    async def _correct(self, request: web.Request) -> web.Response:
+        record_correction(self._desk.project, Correction.model_validate_json(await request.read()))
+        return _json(None)
 
 
 def _json(value: object) -> web.Response:

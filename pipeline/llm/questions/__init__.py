@@ -10,6 +10,7 @@ from pipeline.llm.questions import (
     manuscript,
     outline,
     proposal,
+    scans,
     screening,
     studies,
 )
@@ -26,6 +27,7 @@ QUESTIONS: dict[str, type[Question[Any]]] = {
         manuscript,
         outline,
         proposal,
+        scans,
         screening,
     )
     for name, kind in vars(module).items()

@@ -1,10 +1,10 @@
 """The shape of a question, and the evidence that questions show."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from pipeline.contracts.base import Model, Some, Text
 from pipeline.contracts.proposal import Theme
@@ -23,11 +23,19 @@ class Reply(Model):
     model_config = ConfigDict(extra="ignore")
 
 
+class Picture(Model):
+    name: str
+    """What determines it. It stands for the bytes in a key, since image libraries differ."""
+    jpeg: Callable[[], bytes]
+
+
 class Question(Model, Generic[ReplyT]):
     """Its fields are the variables of its prompt."""
 
     prompt: ClassVar[str]
     reply_type: ClassVar[type[BaseModel]]
+
+    picture: Picture | None = Field(default=None, exclude=True)
 
     @property
     def template(self) -> str:

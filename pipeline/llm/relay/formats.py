@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from pipeline.llm.dialects import with_picture
 from pipeline.llm.relay.outbox import Request
 
 ROUTE = "/v1/chat/completions"
@@ -23,7 +24,8 @@ class Returned(NamedTuple):
 
 
 def batch_line(request: Request) -> bytes:
-    line = {"custom_id": request.id, "method": "POST", "url": ROUTE, "body": request.body}
+    body = with_picture(request.body, request.picture)
+    line = {"custom_id": request.id, "method": "POST", "url": ROUTE, "body": body}
     return json.dumps(line, ensure_ascii=False).encode() + b"\n"
 
 
@@ -31,11 +33,17 @@ def chat_section(request: Request) -> bytes:
     messages = request.body["messages"]
     prompt = "\n\n".join(_SPEAKERS.get(m["role"], "") + m["content"] for m in messages)
     prompt = _RULE.sub(r" \g<0>", prompt)  # a source must not pass for one of the rules below
+    attach = f", and attach {picture_name(request)}" if request.picture else ""
     return (
-        f"===== PROMPT {request.id}: copy into a new chat with {request.body['model']} ({request.role})\n\n"
+        f"===== PROMPT {request.id}: copy into a new chat with {request.body['model']} ({request.role}){attach}\n\n"
         f"{prompt}\n\n"
         f"===== REPLY {request.id}: paste the reply below this line\n\n\n\n"
     ).encode()
+
+
+def picture_name(request: Request) -> str:
+    """Beside the file of prompts."""
+    return f"pictures/{request.id}.jpg"
 
 
 def is_chat(text: str) -> bool:

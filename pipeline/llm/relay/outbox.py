@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from pipeline.contracts.base import Model
 from pipeline.contracts.settings import ModelSettings, Role
 from pipeline.llm.cache import ReplyCache, digest_of
-from pipeline.llm.dialects import Completion, request_body
+from pipeline.llm.dialects import Completion, picture_of, request_body
 from pipeline.llm.failures import PendingError
 from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Message
@@ -28,6 +28,8 @@ class Request(Model):
     home: str
     """The key of the reply; for screening, the judge."""
     project: str = ""
+    picture: str | None = None
+    """A data URL, apart from the body since it is not stored with the reply."""
 
     @classmethod
     def of(
@@ -45,6 +47,7 @@ class Request(Model):
             kind=type(question).__name__,
             fields=question.model_dump(mode="json"),
             home=home,
+            picture=picture_of(question),
         )
 
     @property

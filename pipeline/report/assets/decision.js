@@ -49,6 +49,7 @@ Object.assign(WORDS, {
   qualityOf: ["质量 {}", "quality {}"],
   pdf: ["PDF 第 {} 页", "PDF page {}"],
   page: ["第 {} 页", "page {}"],
+  image: ["第 {} 图", "image {}"],
   paragraph: ["第 {} 段", "paragraph {}"],
   included: ["纳入", "Included"],
   excluded: ["排除", "Excluded"],

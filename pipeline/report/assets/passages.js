@@ -10,6 +10,7 @@ function card(passage, terms) {
       h("p.chips")),
     sourceText(leaf, terms),
     (leaf.before || leaf.after) && neighbours(leaf, terms),
+    leaf.sheet && desk?.collation(leaf),
     h("dl.opinions"),
     h("footer",
       h("span.citation", leaf.citation),
@@ -35,6 +36,7 @@ function refresh(element) {
     h(`span.chip.${passage.outcome}`, say(passage.outcome)),
     ruling && h(`span.chip.${ruling}`, say(ruling)),
     !ruling && !isKept(passage) && ["consensus", "arbitrated"].includes(passage.outcome) && h("span.chip", say("outside")),
+    leaves.get(passage.piece_id).sheet && h("span.chip.unresolved", say("byOcr")),
     counterEvidence.has(passage.piece_id) && h("span.chip.contradicts", say("counter")),
     quoted.has(passage.piece_id) && h("span.chip.quoted", say("quoted")));
   fill(element.querySelector(".opinions"),
@@ -52,18 +54,20 @@ function opinion(said) {
     : h("span.muted", say("irrelevant"));
 }
 
-/** With its notes in small type, and the words searched for marked. */
+/** With its notes in small type, the words searched for marked, and what OCR is unsure of underlined. */
 function sourceText(leaf, terms) {
   const matched = matchedOffsets(leaf, terms);
   const runs = [];
   [...leaf.text].forEach((character, offset) => {
     const [noted, marked] = [isNoted(leaf, offset), matched.has(offset)];
     const last = runs.at(-1);
-    if (last?.noted === noted && last.marked === marked) last.text += character;
-    else runs.push({ noted, marked, text: character });
+    const doubted = leaf.uncertain?.some(([start, end]) => start <= offset && offset < end);
+    if (last?.noted === noted && last.marked === marked && last.doubted === doubted) last.text += character;
+    else runs.push({ noted, marked, doubted, text: character });
   });
-  return h("p.text", { lang: "zh-Hant" }, runs.map(({ noted, marked, text }) => {
-    const words = marked ? h("mark", text) : text;
+  return h("p.text", { lang: "zh-Hant" }, runs.map(({ noted, marked, doubted, text }) => {
+    const found = marked ? h("mark", text) : text;
+    const words = doubted ? h("u", { title: say("uncertain") }, found) : found;
     return noted ? h("small", words) : words;
   }));
 }

@@ -11,6 +11,7 @@ let searches = 0;
 
 desk = {
   banner,
+  collation,
   searchButton: () => h("button.primary", { onclick: searchScope }, say("searchAll")),
   hints: () => [h("span.progress", progress()), h("span.keys", say("keys"))],
 
@@ -66,30 +67,30 @@ async function post(path, body) {
   return response.json();
 }
 
-/** One at a time, so that the last key pressed is the last one saved. A new note goes along. */
+/** One at a time, so that the last key pressed is the last one saved. */
+function inTurn(save) {
+  unsaved += 1;
+  saving = saving.then(save).catch((error) => announce(say("unsaved", error.message), true)).finally(() => (unsaved -= 1));
+}
+
+/** A new note goes along. */
 function decide(element, changes) {
   const { piece_id, theme } = element.passage;
   const pair = pairOf(element.passage);
-  unsaved += 1;
-  saving = saving.then(async () => {
+  inTurn(async () => {
     const box = element.querySelector(".note");
     const note = box.matches(".unsaved") ? box.value : undefined;
-    try {
-      const entry = await post("decision", { piece_id, theme, note, ...changes });
-      if (box.value === note) box.classList.remove("unsaved");
-      if (entry) decisions.set(pair, entry);
-      else decisions.delete(pair);
-      if (entry && !known.has(pair)) {
-        known.set(pair, { ...element.passage, isFound: false });
-        data.cases.unshift(known.get(pair));
-      }
-      refresh(element);
-      document.querySelector(".progress")?.replaceChildren(progress());
-      announce(say("saved"));
-    } catch (error) {
-      announce(say("unsaved", error.message), true);
+    const entry = await post("decision", { piece_id, theme, note, ...changes });
+    if (box.value === note) box.classList.remove("unsaved");
+    if (entry) decisions.set(pair, entry);
+    else decisions.delete(pair);
+    if (entry && !known.has(pair)) {
+      known.set(pair, { ...element.passage, isFound: false });
+      data.cases.unshift(known.get(pair));
     }
-    unsaved -= 1;
+    refresh(element);
+    document.querySelector(".progress")?.replaceChildren(progress());
+    announce(say("saved"));
   });
 }
 
@@ -159,5 +160,5 @@ document.addEventListener("keydown", (event) => {
 
 addEventListener("beforeunload", (event) => {
   document.activeElement?.blur();
-  if (unsaved || document.querySelector(".note.unsaved")) event.preventDefault();
+  if (unsaved || document.querySelector("input.unsaved")) event.preventDefault();
 });

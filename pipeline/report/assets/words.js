@@ -122,17 +122,30 @@ const WORDS = {
   progress: ["已审 {} 条", "{} decided"],
   saved: ["已存入 review.yaml。运行 kaoju build 后生效。", "Saved to review.yaml. It takes effect at the next kaoju build."],
   unsaved: ["没有保存：{}", "Not saved: {}"],
-  failed: ["检索失败：{}", "The search failed: {}"],
+  failed: ["没有成功：{}", "That failed: {}"],
   unreachable: ["连不上 kaoju review，请重新运行它。", "kaoju review does not answer. Start it again."],
   restarted: ["kaoju review 已重新启动，请刷新本页。", "kaoju review was started anew. Load this page again."],
   searchAll: ["检索全部所选书", "Search the whole scope"],
   searching: ["正在检索……", "Searching…"],
   foundAll: ["原书中有 {} 页含“{}”，显示 {} 页", "{} pages of the books hold “{}”; {} are shown"],
+
+  byOcr: ["OCR，待校", "OCR text"],
+  uncertain: ["存疑", "In doubt"],
+  amended: ["模型已改", "Amended by the model"],
+  collated: ["已校", "Collated"],
+  margin: ["版心等，未收", "Margin, left out"],
+  suggestion: ["模型读作（未采用）：{}", "The model read, but was not followed: {}"],
+  recognised: ["原识别：{}", "First read as: {}"],
+  lineText: ["这一行的文字", "The text of this line"],
+  collate: ["对照图像校改", "Collate with the image"],
+  collateHint: ["{}　改字后按回车保存；不改而按回车，记为已校。", "{} · Enter saves a line, or marks it as right."],
+  corrected: ["已存入 corrections.yaml。运行 kaoju build 后生效。", "Saved to corrections.yaml. It takes effect at the next kaoju build."],
 };
 
 // The steps of the build by their functions. In English, and for any other, the function's name serves.
 const STEPS = {
-  cut_fragments: "切分古籍", cut_documents: "切分自备文本", read_references: "读文献库", write_proposal: "研究计划",
+  cut_fragments: "切分古籍", cut_documents: "切分自备文本", recognise_scans: "识别扫描件", cut_scans: "切分扫描件",
+  read_references: "读文献库", write_proposal: "研究计划",
   extract_themes: "提取主题", plan_reading: "阅读范围", screen: "初筛", shunt: "分流", arbitrate: "仲裁",
   list_unresolved: "未决清单", read_review: "研究者审定", merge: "合成总库", attest: "核对总库",
   compile_dossier: "汇集意见", draw_outline: "大纲", write_draft: "初稿",

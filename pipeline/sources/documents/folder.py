@@ -20,6 +20,7 @@ FORMATS = {
     ".nxml": "jats",
     ".pdf": "pdf",
 }
+IMAGES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp", ".jp2")
 MAX_DOCUMENT_BYTES = 256 * 2**20
 METADATA = ("metadata.yaml", "metadata.yml")
 
@@ -28,6 +29,7 @@ METADATA = ("metadata.yaml", "metadata.yml")
 class SourceFolder:
     folder: Path
     documents: list[Path]
+    images: list[Path]
     metadata: Path | None
 
     @classmethod
@@ -39,20 +41,30 @@ class SourceFolder:
         metadata = next(
             (f for f in files if f.parent == folder and f.name.lower() in METADATA), None
         )
-        documents = [file for file in files if file != metadata]
+        images = [file for file in files if file.suffix.lower() in IMAGES]
+        documents = [f for f in files if f != metadata and f.suffix.lower() not in IMAGES]
         for file in documents:
             if file.suffix.lower() not in FORMATS:
                 raise KaojuError(
                     "this kind of file cannot be read as a source",
-                    "save it as txt, md, docx, epub, HTML, JATS XML or PDF, or move it away.",
+                    "save it as txt, md, docx, epub, HTML, JATS XML, PDF, JPEG or PNG, or move it away.",
                     file,
                 )
             check_size(file, MAX_DOCUMENT_BYTES)  # now, before the build reads it for its hash
-        return cls(folder, documents, metadata)
+        return cls(folder, documents, images, metadata)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.documents or self.images)
+
+    @property
+    def pictures(self) -> list[Path]:
+        """The files that may be scans. Of a PDF, only opening it can tell."""
+        return [*self.images, *(f for f in self.documents if f.suffix.lower() == ".pdf")]
 
     @property
     def files(self) -> dict[str, Path]:
-        files = [*self.documents, *filter(None, [self.metadata])]
+        files = [*self.documents, *self.images, *filter(None, [self.metadata])]
         return {f"sources/{self.name_of(file)}": file for file in files}
 
     def name_of(self, document: Path) -> str:

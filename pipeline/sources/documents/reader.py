@@ -25,6 +25,7 @@ from pipeline.sources.documents.paragraphs import (
     join,
     unwrap,
 )
+from pipeline.sources.documents.series import place_in_series
 from pipeline.text.splitting import MAX_FRAGMENT
 
 EDITION = "FILE"
@@ -34,15 +35,16 @@ _BRACKETS = str.maketrans(NOTE_START + NOTE_END, "（）")
 
 
 def read_documents(sources: SourceFolder) -> Iterator[tuple[Book, list[Piece]]]:
-    details = _details(sources)
+    details = details_of(sources)
     ids: set[str] = set()
     for path in sources.documents:
         name = sources.name_of(path)
-        document = _read(path)
+        if (document := _read(path)) is None:
+            continue
         if not document.paragraphs:
             raise KaojuError("the file holds no text", "check it, or move it away.", path)
         book = Book(
-            id=_book_id(name),
+            id=book_id(name),
             title=document.title or path.stem,
             authors=[Person(name=author) for author in document.authors],
         )
@@ -53,13 +55,15 @@ def read_documents(sources: SourceFolder) -> Iterator[tuple[Book, list[Piece]]]:
         yield book, list(_pieces(document, book, name))
 
 
-def _details(sources: SourceFolder) -> dict[str, BookDetails]:
+def details_of(sources: SourceFolder) -> dict[str, BookDetails]:
     if not sources.metadata:
         return {}
     typed = read_settings(dict[str, BookDetails], sources.metadata)
-    details = {name.replace("\\", "/").lower(): entry for name, entry in typed.items()}
-    names = [sources.name_of(path) for path in sources.documents]
-    if unknown := sorted(details.keys() - {name.lower() for name in names}):
+    details = {name.replace("\\", "/").lower().rstrip("/"): entry for name, entry in typed.items()}
+    names = [sources.name_of(path) for path in (*sources.documents, *sources.images)]
+    series = (place_in_series(sources.name_of(path)) for path in sources.images)
+    known = {name.lower() for name in (*names, *(place.book for place in series if place))}
+    if unknown := sorted(details.keys() - known):
         raise KaojuError(
             f"'{unknown[0]}' is not a file in {sources.folder}",
             f"give the name with its ending, such as {names[0] if names else '水浒传.txt'}.",
@@ -68,20 +72,21 @@ def _details(sources: SourceFolder) -> dict[str, BookDetails]:
     return details
 
 
-def _read(path: Path) -> Document:
+def _read(path: Path) -> Document | None:
+    """None for a scan."""
     kind = FORMATS[path.suffix.lower()]
     if kind == "text":
         return Document(list(unwrap(enumerate(read_text(path).split("\n"), start=1))))
     if kind == "pdf":
-        from pipeline.sources.documents.pdf import read_pdf
+        from pipeline.sources.documents.pdf import is_scan, read_pdf
 
-        return read_pdf(path)
+        return None if is_scan(path) else read_pdf(path)
     from pipeline.sources.documents.marked_up import read_marked_up
 
     return read_marked_up(path, kind)
 
 
-def _book_id(name: str) -> str:
+def book_id(name: str) -> str:
     return "doc:" + re.sub(r"[^\w.]+", "-", name).strip("-")
 
 

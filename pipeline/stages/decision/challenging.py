@@ -38,11 +38,12 @@ async def challenge(
 
     weighed = weigh(findings, extractions, None, rules)
     pieces = {piece.locator.piece_id: piece for text in texts for piece in text.pieces}
+    study_of = {piece.locator.piece_id: text.id for text in texts for piece in text.pieces}
     hunt = Hunt(planned[0].queries, rules.search.pages, {f.location.piece_id for f in weighed})
     search([hunt], [piece.fragment for piece in pieces.values()])
     found = [pieces[piece_id] for piece_id in hunt.piece_ids]
     hits = [
-        Hit(n=n, text=piece.fragment.original_text, study=piece.locator.file)
+        Hit(n=n, text=piece.fragment.original_text, study=study_of[piece.locator.piece_id])
         for n, piece in enumerate(found, start=1)
     ]
 
@@ -61,7 +62,10 @@ async def challenge(
     if not isinstance(replies, list):
         return Skeptic(failure=replies)
     said = [counter for reply in replies for counter in reply.counter_evidence]
-    counter = [bind(c, found[c.n - 1], f"s{n}", rules) for n, c in enumerate(said, start=1)]
+    counter = [
+        bind(c, hits[c.n - 1].study, found[c.n - 1], f"s{n}", rules)
+        for n, c in enumerate(said, start=1)
+    ]
     check_of = {finding.id: c.check for finding, c in zip(counter, said, strict=True)}
     return Skeptic(
         review="self-review" if self_review else "independent",

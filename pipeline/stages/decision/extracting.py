@@ -50,7 +50,7 @@ async def extract(
     details = {name: _details(replies) for name, replies in read.items()}
     originals = _namesakes(details, sorted(read, key=lambda name: -texts[name].words))
     findings = [
-        bind(said, texts[name].pieces[said.n - 1], str(number), rules)
+        bind(said, name, texts[name].pieces[said.n - 1], str(number), rules)
         for name, replies in read.items()
         if name not in originals
         for number, said in enumerate((f for reply in replies for f in reply.findings), start=1)

@@ -60,11 +60,13 @@ class FullText:
 
 
 def full_texts(fragments: Iterable[Fragment], locators: Iterable[Locator]) -> dict[str, FullText]:
-    by_file = groupby(map(Piece, fragments, locators), key=lambda piece: piece.locator.file)
-    return {name: FullText(name, list(pieces)) for name, pieces in by_file}
+    """A study is known by its file, or by the first of its images."""
+    by_book = groupby(map(Piece, fragments, locators), key=lambda piece: piece.locator.book)
+    studies = (list(pieces) for _, pieces in by_book)
+    return {pieces[0].locator.file: FullText(pieces[0].locator.file, pieces) for pieces in studies}
 
 
-def bind(said: Extracted, piece: Piece, label: str, rules: DecisionDomain) -> Finding:
+def bind(said: Extracted, study: str, piece: Piece, label: str, rules: DecisionDomain) -> Finding:
     """Cut the span from the source, and give the finding the standing that its measurement allows."""
     locator, kind = piece.locator, rules.outcomes[said.category]
     category = (
@@ -74,8 +76,8 @@ def bind(said: Extracted, piece: Piece, label: str, rules: DecisionDomain) -> Fi
     )
     return Finding(
         **said.model_dump(exclude={"n", "span", "category", "directness", "check"}),
-        id=f"{locator.file}#{label}",
-        study=locator.file,
+        id=f"{study}#{label}",
+        study=study,
         span=said.span_in([Numbered(n=said.n, text=piece.fragment.original_text)]),
         location=Location(
             piece_id=locator.piece_id,

@@ -1,0 +1,112 @@
+"""Run, score and export OCR over a dataset, outside any project."""
+
+import asyncio
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from pipeline.build import workspace
+from pipeline.build.progress import ProgressBars
+from pipeline.build.settings import read_cast, read_environment, workspace_settings
+from pipeline.contracts.files import replacing, sha256_of
+from pipeline.contracts.ocr_records import Result, Sample, Scored, read_records
+from pipeline.contracts.scans import ScanPage, Sheet
+from pipeline.errors import KaojuError
+from pipeline.llm.door import Door
+from pipeline.llm.failures import PendingError
+from pipeline.llm.policy import Policy
+from pipeline.llm.prompts import Prompts
+from pipeline.llm.usage import Usage
+from pipeline.sources.kanripo.books import read_books
+from pipeline.sources.kanripo.reader import read_pieces
+from pipeline.sources.kanripo.scope import books_on_disk, select
+from pipeline.sources.scans.dataset import find_image, read_dataset
+from pipeline.stages.scans import metrics
+from pipeline.stages.scans.recognising import recognise
+from pipeline.stages.scans.results import conversations, result_of
+
+log = logging.getLogger(__name__)
+
+
+def run(
+    folder: Path, split: str | None, corpus: Path, output: Path, spent: list[Usage]
+) -> list[Result]:
+    if output.resolve().parent == folder.resolve() and output.exists():
+        raise KaojuError("this may be a list of the dataset", "name another file with -o.", output)
+    found = list(_with_images(read_dataset(folder, split), folder))
+    policy = Policy(budget=workspace_settings().budget)
+    try:
+        pages = asyncio.run(_recognise([page for _, page in found], corpus, policy, spent))
+    except PendingError:
+        raise _waiting(policy, output.with_name(f"{output.stem}.requests.jsonl")) from None
+    results = [
+        result_of(s, page) for (s, _), page in zip(found, pages, strict=True) if not page.refusal
+    ]
+    if not results:
+        raise KaojuError("no image could be read", "mend the faults above.", folder)
+    _write(output, results)
+    return results
+
+
+def evaluate(path: Path, han_only: bool) -> dict[str, Any]:
+    return metrics.report([record for _, record in _results(path)], han_only) | {
+        "timestamp": datetime.now().isoformat(timespec="seconds"),
+        "version": f"Kaoju {version('kaoju')}",
+    }
+
+
+def write_conversations(path: Path, output: Path) -> int:
+    if output.resolve() == path.resolve():
+        raise KaojuError("this is the file of results", "name another with -o.", output)
+    made = list(conversations(_results(path), path))
+    _write(output, made)
+    return len(made)
+
+
+def _with_images(samples: Iterable[Sample], folder: Path) -> Iterator[tuple[Sample, ScanPage]]:
+    for sample in samples:
+        if path := find_image(folder, sample.image):
+            sheet = Sheet(file=path.as_posix(), sha256=sha256_of(path))
+            yield sample, ScanPage(sheet=sheet, book="", page="1")
+        else:
+            log.warning(
+                "%s is not read: there is no such image (%s).", folder / sample.image, sample.id
+            )
+
+
+async def _recognise(
+    unread: Sequence[ScanPage], corpus: Path, policy: Policy, spent: list[Usage]
+) -> list[ScanPage]:
+    keys, prompts = read_environment(), Prompts(workspace.prompt_files())
+    selection = select(corpus, books_on_disk(corpus))
+    texts = (p.fragment.original_text for p in read_pieces(selection, read_books(selection, {})))
+    with ProgressBars("(ocr)", spent) as bars:
+        async with Door(read_cast(keys), keys, prompts, workspace.REPLIES, bars, policy) as door:
+            return await recognise(unread, Path(), texts, door)
+
+
+def _waiting(policy: Policy, path: Path) -> KaojuError:
+    from pipeline.build.relaying import write_requests
+
+    count = write_requests(policy.waiting, path, chat=False, role=None)
+    remedy = "have them answered, run 'kaoju relay import FILE', and run this again."
+    return KaojuError(f"{count:,} requests wait for the corrector's answers", remedy, path)
+
+
+def _results(path: Path) -> list[tuple[int, Scored]]:
+    records = list(read_records(path, Scored))
+    for number, record in records:
+        if record.first is None and record.final is None:
+            remedy = "give agent_a.text and agent_b.text, or agent_a_text and final_text."
+            raise KaojuError("the record has no recognised text", remedy, path, number)
+    return records
+
+
+def _write(path: Path, records: Iterable[object]) -> None:
+    with replacing(path) as file:
+        file.writelines(to_json(record) + b"\n" for record in records)

@@ -1,0 +1,132 @@
+"""The records of `kaoju ocr`: a dataset's samples, their results, and the report on those."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AliasChoices, AliasPath, BeforeValidator, ConfigDict, Field, ValidationError
+
+from pipeline.contracts.artifacts import MAX_ARTIFACT_BYTES, M
+from pipeline.contracts.base import Model, Text, Typed, describe
+from pipeline.contracts.files import read_text
+from pipeline.errors import KaojuError
+
+UNKNOWN = "unknown"
+
+_Label = Annotated[str, BeforeValidator(lambda typed: typed or UNKNOWN)]
+_Split = Annotated[str | None, BeforeValidator(lambda typed: str(typed).lower() if typed else None)]
+
+
+class Sample(Typed):
+    """A line of `train.jsonl` or `metadata.jsonl`."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    id: Text
+    image: Text
+    gt_text: str
+    source: _Label = UNKNOWN
+    error_type: _Label = UNKNOWN
+    difficulty: str | None = None
+    split: _Split = None
+
+
+class AgentA(Model):
+    text: str
+    confidence: float
+    suspicious_index: int
+    """From 0; -1 where nothing was read."""
+    suspicious_char: str
+    raw_logits_shape: tuple[int, int]
+    char_confidences: list[float | None]
+    """None for a bracket or a line break."""
+
+
+class Router(Model):
+    is_hard: bool
+    visual_entropy: float
+    semantic_ppl: float | None
+    risk_level: Literal["low", "medium", "high"]
+    decision: Literal["route_to_agent_b", "accept_agent_a"]
+
+
+class AgentB(Model):
+    text: str
+    """The final text, whether or not B was asked."""
+    is_corrected: bool
+    refinement_strategy: Literal["explicit_indexing_prompt", "none"]
+
+
+class Metadata(Model):
+    source: str
+    split: str | None
+    difficulty: str
+    error_type: str
+    gt_char_len: int
+    processing_time_ms: None = None
+    """Left out, so that a run from the cache gives the same bytes."""
+    environment: str
+    image_sha256: str
+
+
+class RoutedLine(Model):
+    """One line of an image, by its place in Agent A's text."""
+
+    start: int
+    end: int
+    is_hard: bool
+    risk: float = 0
+    outcome: str | None = None
+
+
+class Result(Model):
+    version: Literal[1] = 1
+    id: str
+    image: str
+    gt_text: str
+    agent_a: AgentA
+    router: Router
+    agent_b: AgentB
+    metadata: Metadata
+    lines: list[RoutedLine]
+
+
+def _at(group: str, name: str, *flat: str) -> AliasChoices:
+    return AliasChoices(AliasPath(group, name), f"{group}_{name}", *flat, name)
+
+
+class Scored(Typed):
+    """A result, nested or flat, as far as `eval` and `sft` read it."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    id: str | None = None
+    image: str | None = Field(None, validation_alias=AliasChoices("image", "image_path"))
+    truth: str = Field(validation_alias=AliasChoices("gt_text", "ground_truth"))
+    first: str | None = Field(None, validation_alias=_at("agent_a", "text", "ocr_text"))
+    final: str | None = Field(
+        None, validation_alias=_at("agent_b", "text", "final_text", "pred_text")
+    )
+    suspicious_index: int | None = Field(None, validation_alias=_at("agent_a", "suspicious_index"))
+    is_hard: bool | None = Field(None, validation_alias=_at("router", "is_hard"))
+    source: _Label = Field(UNKNOWN, validation_alias=_at("metadata", "source"))
+    error_type: _Label = Field(UNKNOWN, validation_alias=_at("metadata", "error_type"))
+    difficulty: _Label = Field(UNKNOWN, validation_alias=_at("metadata", "difficulty"))
+    split: _Split = Field(None, validation_alias=_at("metadata", "split"))
+    image_sha256: str | None = Field(None, validation_alias=_at("metadata", "image_sha256"))
+    lines: list[RoutedLine] = []
+
+
+def read_records(path: Path, shape: type[M]) -> Iterator[tuple[int, M]]:
+    """Yield each record of a JSONL file with the number of its line."""
+    for number, line in enumerate(read_text(path, MAX_ARTIFACT_BYTES).split("\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            yield number, shape.model_validate(json.loads(line))
+        except ValidationError as error:
+            raise KaojuError(describe(error), "correct that record.", path, number) from None
+        except (ValueError, RecursionError):
+            remedy = "write one whole JSON object on each line."
+            raise KaojuError("this is not valid JSON", remedy, path, number) from None

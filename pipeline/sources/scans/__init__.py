@@ -1,0 +1,1 @@
+"""Scanned pages: opening images, recognising them, and putting their lines in order."""
