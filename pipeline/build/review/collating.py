@@ -24,7 +24,7 @@ class ShownLine:
     picture: str
     text: str
     recognised: str
-    state: Literal["collated", "margin", "uncertain", "amended", "plain"]
+    state: Literal["collated", "margin", "uncertain", "amended", "read"]
     doubts: list[str]
     suggestion: str | None
     """The corrector's reading, where that was not taken."""
@@ -85,11 +85,11 @@ def _shown(reading: Reading, picture: str) -> ShownLine:
     )
 
 
-def _state(reading: Reading) -> Literal["collated", "margin", "uncertain", "amended", "plain"]:
+def _state(reading: Reading) -> Literal["collated", "margin", "uncertain", "amended", "read"]:
     if reading.by_person:
         return "collated"
     if reading.line.kind == "margin":
         return "margin"
     if reading.is_uncertain:
         return "uncertain"
-    return "plain" if reading.text == reading.line.text else "amended"
+    return "read" if reading.text == reading.line.text else "amended"

@@ -39,7 +39,7 @@ function scanLine(line, image, vertical) {
     const doubts = state === "uncertain" && line.doubts.join("、");
     const suggestion = state === "uncertain" && line.suggestion && say("suggestion", line.suggestion);
     const was = state === "amended" && say("recognised", line.recognised);
-    label.textContent = [state !== "plain" && say(state), doubts, suggestion, was].filter(Boolean).join("　");
+    label.textContent = [state !== "read" && say(state), doubts, suggestion, was].filter(Boolean).join("　");
   }
 
   function save() {
