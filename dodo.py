@@ -195,6 +195,30 @@ def task_dossier() -> Tasks:
     )
 
 
+def task_extract_records() -> Tasks:
+    """Read the final corpus for rules and cases, each bound to its words."""
+    return graph.step(
+        "records.extracting.extract_records",
+        only_if="extract",
+        inputs=[files.EVIDENCE],
+        settings=["extract"],
+        roles=["planner"],
+        prompts=["extract_*"],
+        targets=[files.FOUND_RECORDS],
+    )
+
+
+def task_file_records() -> Tasks:
+    """Merge and number them, and write them to rules/ and cases/, keeping a person's edits."""
+    return graph.step(
+        "records.filing.file_records",
+        only_if="extract",
+        inputs=[files.FOUND_RECORDS],
+        settings=["record_tree"],
+        targets=[files.FILING, files.INCOMPLETE_CASES],
+    )
+
+
 def task_outline() -> Tasks:
     """Bind an outline to the evidence."""
     return graph.step(
@@ -392,6 +416,8 @@ def task_report() -> Tasks:
             files.POLISHED,
             files.ABSTRACTS,
             files.MANUSCRIPT,
+            files.FOUND_RECORDS,
+            files.FILING,
         ],
         settings=["idea", "style", "domain"],
         targets=[files.REPORT, files.CARDS],

@@ -186,9 +186,23 @@ def _of_paper(built: Built, to_run: set[str]) -> list[Item]:
         _item("arbitrate", "llm3", cast, disputes, 1000 * disputes, 60 * disputes, counted=False),
         *(typical(task) for task in _FROM_THE_OUTLINE if task in to_run),
     ]
+    if "extract_records" in to_run:
+        items.append(_of_records(built, pairs))
     if "draft" in to_run and built.project.settings.punctuate:
         items.append(replace(typical("punctuation"), task="draft"))
     return items
+
+
+def _of_records(built: Built, pairs: int) -> Item:
+    """A request for each page of the final corpus and each kind. Until that is built, all may be."""
+    settings = built.project.settings
+    is_known = built.has(files.EVIDENCE) and not pairs
+    pages = len(built.read(files.EVIDENCE).witnesses) if is_known else sum(1 for _ in built.sources)
+    requests = min(pages, settings.limit or pages) * len(settings.extract)
+    sent, received = 1600 * requests, 1200 * requests
+    return _item(
+        "extract_records", "planner", built.project.cast, requests, sent, received, counted=False
+    )
 
 
 async def _rehearse(built: Built) -> tuple[list[Theme], ReadingPlan, list[str]]:

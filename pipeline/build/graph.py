@@ -148,6 +148,8 @@ def _withdrawal(job: Job) -> dict[str, Any]:
         try:
             for output in left:
                 job.guard.withdraw(output)
+            if job.tree_guard:
+                job.tree_guard.withdraw()
         except (KaojuError, OSError) as error:
             return _failure(error)
         return {"the step": "turned off"}

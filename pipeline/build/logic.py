@@ -20,6 +20,7 @@ _TOOLS = (
     "bibtexparser",
     "pylatexenc",
     "XlsxWriter",
+    "lunar-python",
 )
 _IMPORT = re.compile(r"^ *from pipeline\.?([\w.]*) import ([\w, ]*)", re.MULTILINE)
 _DATA = re.compile(r"""Phrasebook\("(\w+)"\)|"([\w.]+\.txt|styles|assets)\"""")

@@ -48,6 +48,10 @@ class Performance:
         with self._naming_files():
             if job.step.roles:
                 asyncio.run(self._run_with_models(stage, inputs, recipe))
+            elif tree_guard := job.tree_guard:
+                seen = tree_guard.tree.changes()
+                self._finish(result := stage(*inputs, **job.settings), recipe)
+                tree_guard.unfold(result[0], seen)
             else:
                 self._finish(stage(*inputs, **job.settings), recipe)
 

@@ -17,6 +17,7 @@ from pipeline.contracts.domain import DomainFile, DomainPath
 from pipeline.contracts.families import are_kin
 from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.contracts.project import ProjectFile
+from pipeline.contracts.records.tree import RecordTree
 from pipeline.contracts.review import ReviewFile
 from pipeline.contracts.settings import Cast, Role
 from pipeline.contracts.yaml_text import read_settings
@@ -44,6 +45,8 @@ Setting = Literal[
     "quotation",
     "punctuate",
     "claims",
+    "extract",
+    "record_tree",
     "carried",
     "domain",
     "self_review",
@@ -177,6 +180,10 @@ class Project:
     @property
     def corrections(self) -> CorrectionsFile:
         return CorrectionsFile(self.folder / "corrections.yaml")
+
+    @property
+    def record_tree(self) -> RecordTree:
+        return RecordTree(self.outputs, self.edits)
 
     @cached_property
     def references(self) -> LibraryFiles:

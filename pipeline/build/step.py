@@ -13,7 +13,8 @@ from pipeline.build import workspace
 from pipeline.build.guard import Guard
 from pipeline.build.logic import logic_digest, tool_versions
 from pipeline.build.project import Project, Setting
-from pipeline.contracts.artifacts import DRAFT, Artifact, Joined, receipt_of
+from pipeline.build.tree_guard import TreeGuard
+from pipeline.contracts.artifacts import DRAFT, FILING, Artifact, Joined, receipt_of
 from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError
@@ -151,7 +152,19 @@ class Job:
 
     @property
     def disturbances(self) -> list[str]:
-        return [found for output in self.step.outputs if (found := self.guard.disturbance(output))]
+        found = [*map(self.guard.disturbance, self.step.outputs)]
+        return [
+            one
+            for one in (*found, self.tree_guard.disturbance() if self.tree_guard else None)
+            if one
+        ]
+
+    @property
+    def tree_guard(self) -> TreeGuard | None:
+        """For the step whose first target unfolds into a tree of files."""
+        return (
+            TreeGuard(self.project.record_tree, self.guard) if FILING in self.step.targets else None
+        )
 
     def _carried(self) -> list[str]:
         """So that a new trial does not take from an edited draft the counter-evidence it quotes."""

@@ -16,6 +16,7 @@ from pipeline.cli import (
     relaying,
     reviewing,
     starting,
+    validating,
 )
 from pipeline.errors import KaojuError, from_os_error
 
@@ -26,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (starting, books, citing, building, reviewing, auditing, keeping):
+for group in (starting, books, citing, building, reviewing, auditing, validating, keeping):
     app.add_typer(group.commands)
 app.add_typer(relaying.commands, name="relay")
 app.add_typer(ocr.commands, name="ocr")

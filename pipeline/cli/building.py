@@ -18,6 +18,7 @@ class Until(StrEnum):
     PROPOSAL = auto()
     FRAGMENTS = auto()
     CORPUS = auto()
+    RECORDS = auto()
     OUTLINE = auto()
     CLAIMS = auto()
     DRAFT = auto()

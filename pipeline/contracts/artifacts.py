@@ -25,6 +25,7 @@ from pipeline.contracts.manuscript import Abstracts, Attention, Method, Polished
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import Proposal, Theme
 from pipeline.contracts.provenance import Provenance, Receipt
+from pipeline.contracts.records.extracted import Chart, Filing, Found
 from pipeline.contracts.review import Review
 from pipeline.contracts.scans import ScanPage
 from pipeline.contracts.screening import Dispute, Failure, Fragment, Record, Unresolved
@@ -53,6 +54,8 @@ class Artifact(Generic[T]):
     """Whether `doit clean` drops it, and a package leaves it out."""
     has_failures: Callable[[T], bool] | None = None
     """Tells whether it records a question that `--retry` would ask again."""
+    shape: Any = None
+    """The type of its content, or of one of its lines, if it is YAML or JSON."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ def _jsonl(name: str, shape: type[M], **traits: Any) -> Artifact[Iterable[M]]:
         serializer = shape.__pydantic_serializer__
         return (b"" if record is None else serializer.to_json(record) + b"\n" for record in records)
 
-    return Artifact(name, lambda path: Lines(path, shape), encode, **traits)
+    return Artifact(name, lambda path: Lines(path, shape), encode, shape=shape, **traits)
 
 
 def _text(
@@ -114,7 +117,8 @@ def _yaml(name: str, shape: type[T], editable: bool = False) -> Artifact[T]:
             # Only now, so that a line of a source's text is never taken for a mistyped name.
             return validate(shape, parse_typed_yaml(text, path), path)
 
-    return _text(name, parse, lambda value: dump_yaml(to_jsonable_python(value)), editable)
+    text = _text(name, parse, lambda value: dump_yaml(to_jsonable_python(value)), editable)
+    return replace(text, shape=shape)
 
 
 def _json(name: str, shape: type[T]) -> Artifact[T]:
@@ -127,7 +131,7 @@ def _json(name: str, shape: type[T]) -> Artifact[T]:
         except (ValueError, RecursionError) as error:
             raise KaojuError(f"this is not valid JSON: {error}", _REBUILD, path) from None
 
-    return _text(name, parse, render)
+    return replace(_text(name, parse, render), shape=shape)
 
 
 def _failures(name: str, shape: type[M]) -> Artifact[Iterable[M]]:
@@ -238,6 +242,14 @@ CHECKLIST = _markdown("5_revision_checklist.md")
 ATTENTION = _json("_processed_data/attention.json", Attention)
 REPORT = _view("report.html")
 CARDS = _view("2_source_cards.xlsx")
+
+# Rules and cases
+FOUND_RECORDS = replace(
+    _json("_processed_data/found_records.json", Found),
+    has_failures=lambda found: bool(found.failures),
+)
+FILING = _json("_processed_data/filing.json", Filing)
+INCOMPLETE_CASES = _jsonl("cases/incomplete.jsonl", Chart)
 
 # A decision project
 DECISION_FRAME = replace(_json("frame.json", decisions.DecisionFrame), editable=True)

@@ -61,10 +61,14 @@ def validate(shape: type[T], data: object, file: Path) -> T:
     try:
         return adapter.validate_python(data)
     except ValidationError as error:
-        schema = adapter.json_schema()
-        shapes = [schema, *schema.get("$defs", {}).values()]
-        names = sorted({name for shape in shapes for name in shape.get("properties", ())})
-        raise KaojuError(describe(error, names), "correct the file and run again.", file) from None
+        cause = describe(error, field_names(adapter))
+        raise KaojuError(cause, "correct the file and run again.", file) from None
+
+
+def field_names(adapter: TypeAdapter[T]) -> list[str]:
+    schema = adapter.json_schema()
+    shapes = [schema, *schema.get("$defs", {}).values()]
+    return sorted({name for shape in shapes for name in shape.get("properties", ())})
 
 
 def describe(error: ValidationError, known_names: list[str] | None = None) -> str:

@@ -13,6 +13,8 @@ from pipeline.contracts.sources import BookDetails
 Extent = Literal["whole", "excerpt"]
 """How much of its pieces a block quotation gives."""
 
+Extract = Literal["rules", "cases"]
+
 OWN_STYLES = ("gb7714-2015", "gb7714-2025", "lishi-yanjiu")
 
 DEFAULT_CORPUS = "data/kanripo_repos"
@@ -67,6 +69,12 @@ def _word(typed: object) -> object:
     )
 
 
+def _kinds(typed: object) -> object:
+    entries = typed if isinstance(typed, list) else [typed or ""]
+    words = re.findall(r"\w+", unicodedata.normalize("NFKC", " ".join(map(str, entries))).lower())
+    return sorted(set(words))
+
+
 def _joined(typed: object) -> object:
     return "\u3000".join(map(str, typed)) if isinstance(typed, list) else typed or ""
 
@@ -95,6 +103,7 @@ class ProjectFile(Typed):
     quotation: Annotated[Extent, BeforeValidator(_word)] = "whole"
     punctuate: Annotated[bool, BeforeValidator(_word)] = False
     claims: Annotated[bool, BeforeValidator(_word)] = True
+    extract: Annotated[list[Extract], BeforeValidator(_kinds)] = []
     journal: str | None = None
     length: Annotated[
         Annotated[int, Field(ge=2000, le=200_000)] | None, BeforeValidator(_characters)

@@ -15,7 +15,7 @@ from pipeline.errors import KaojuError
 MAX_DEPTH = 40
 MAX_ALIASED_NODES = 100_000
 
-_BLOCK_FIELDS = {"original_text"}
+_BLOCK_FIELDS = {"original_text", "notes"}
 
 # What a Chinese input method makes of YAML's own punctuation.
 _RETYPINGS: list[tuple[re.Pattern[str], Any]] = [

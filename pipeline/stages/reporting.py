@@ -12,10 +12,11 @@ from pipeline.contracts.library import Library
 from pipeline.contracts.manuscript import Abstracts, Polished
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.provenance import Receipt
+from pipeline.contracts.records.extracted import Filing, Found
 from pipeline.manuscript.paper import Paper
 from pipeline.report.cards import source_cards
 from pipeline.report.page import render
-from pipeline.report.view import View, view_of
+from pipeline.report.view import Records, View, view_of
 from pipeline.stages.trial.filing import admit_counter_evidence
 
 
@@ -31,6 +32,8 @@ def gather_view(
     polished: Polished | None,
     abstracts: Abstracts | None,
     manuscript: bytes | None,
+    found: Found | None,
+    filing: Filing | None,
     *,
     idea: str,
     style: str | Attachment,
@@ -40,7 +43,9 @@ def gather_view(
     paper = Paper.of(polished, abstracts, evidence, library) if polished and abstracts else None
     dossier = _with_counter_evidence(dossier, counter or [])
     view = view_of(idea, style, dossier, evidence, receipts, outline, draft, paper, manuscript)
-    return view.model_copy(update={"claims": claims, "domain": domain.read() if claims else None})
+    records = Records.of(found, filing) if found and filing else None
+    rules = domain.read() if claims else None
+    return view.model_copy(update={"claims": claims, "domain": rules, "records": records})
 
 
 def write_report(

@@ -40,6 +40,7 @@ def verify_project(name: str) -> Verification:
             "replies": _replies(built, cache),
             "verdicts": _verdicts(built, cache),
             "quotations": _quotations(built) if built.project.kind == "paper" else _spans(built),
+            "rules and cases": _records(built),
         }
         for kind, checks in parts.items():
             try:
@@ -133,6 +134,20 @@ def _quotations(built: Built) -> Iterator[Check]:
     yield audit.blocks + audit.inline, None
     for words in audit.faults:
         yield 0, f"this quotation is not what its source file says: {words[:60]}"
+
+
+def _records(built: Built) -> Iterator[Check]:
+    if not ((job := built.jobs.get("file_records")) and job.tree_guard):
+        return
+    yield 0, job.tree_guard.disturbance()
+    texts = {fragment.piece_id: fragment.original_text for fragment in built.sources}
+    found = built.read(files.FOUND_RECORDS)
+    for passage in [rule.passage for rule in found.rules] + [c.passage for c in found.charts]:
+        is_there = passage.words in "".join(texts.get(i, "") for i in passage.piece_ids)
+        yield (
+            1,
+            None if is_there else f"this is not what its source file says: {passage.words[:60]}",
+        )
 
 
 def _spans(built: Built) -> Iterator[Check]:

@@ -26,9 +26,10 @@ def is_allowed(name: str, project: str) -> bool:
     places = (
         rf"{folder}/(project\.yaml|review\.yaml|approval\.yaml|corrections\.yaml|sources/.+|edits/[^/]+)",
         rf"{folder}/(?i:references\.[^/]+|[^/]+\.(csl|docx|txt|md))",
+        rf"{folder}/edits/(rules|cases)/.+\.(?i:ya?ml|jsonl)",
         r"data/(?!(?i:projects)/).+(\.(?i:txt)|/\.kaoju-source\.json)",
         rf"{workspace.DOMAINS.as_posix()}/[^/]+\.yaml",
         rf"{workspace.PROMPTS}/[^/]+\.md",
-        rf"{workspace.OUTPUTS}/{re.escape(project)}/.+\.(md|yaml|json|jsonl|docx|html|xlsx)",
+        rf"{workspace.OUTPUTS}/{re.escape(project)}/.+\.(?i:md|ya?ml|jsonl?|docx|html|xlsx)",
     )
     return is_plain(name) and any(re.fullmatch(place, name) for place in places)

@@ -10,6 +10,7 @@ from pipeline.llm.questions import (
     manuscript,
     outline,
     proposal,
+    records,
     scans,
     screening,
     studies,
@@ -27,6 +28,7 @@ QUESTIONS: dict[str, type[Question[Any]]] = {
         manuscript,
         outline,
         proposal,
+        records,
         scans,
         screening,
     )

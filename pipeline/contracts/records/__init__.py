@@ -1,0 +1,1 @@
+"""Rules and cases: their schema, what is extracted for them, and the tree that they lie in."""

@@ -1,0 +1,89 @@
+"""What is found in the final corpus, before it has ids; and the files that it becomes."""
+
+from typing import Literal
+
+from pipeline.contracts.base import Line, Model, Some, Text
+from pipeline.contracts.records.schema import (
+    Bazi,
+    Birth,
+    Case,
+    Category,
+    Condition,
+    Fact,
+    Gender,
+    Rule,
+    Source,
+)
+from pipeline.contracts.screening import Failure
+
+Aspect = Literal["吉凶", "貴賤", "貧富", "壽夭", "健康", "婚姻", "六親", "性情", "成格"]
+Tendency = Literal["good", "bad", "neither"]
+Lack = Literal["birth", "gender"]
+
+
+class Passage(Model):
+    """The source's own characters, and where they stand."""
+
+    words: str
+    piece_ids: list[str]
+    source: Source
+    remarks: list[str] = []
+
+
+class Stated(Model):
+    """A rule as one passage states it."""
+
+    name: Text
+    category: Category
+    conditions: Some[Condition]
+    conclusion: Text
+    aspect: Aspect
+    tendency: Tendency
+
+
+class FoundRule(Stated):
+    passage: Passage
+
+
+class Chart(Model):
+    """A person's chart. A line of `cases/incomplete.jsonl`, if it lacks anything."""
+
+    version: Literal[1] = 1
+    person: Line = ""
+    bazi: Bazi
+    birth: Birth | None = None
+    gender: Gender | None = None
+    lacks: list[Lack]
+    known_facts: list[Fact] = []
+    passage: Passage
+    found_by: Literal["model", "code"]
+
+
+class Found(Model):
+    version: Literal[1] = 1
+    rules: list[FoundRule] = []
+    charts: list[Chart] = []
+    not_run: list[str] = []
+    """The kinds for which no model was there to be asked."""
+    failures: dict[str, Failure] = {}
+    """By kind and piece."""
+
+
+class Filed(Model):
+    """One file of the tree."""
+
+    path: str
+    text: str
+    edited: bool
+    rule: Rule | None = None
+    case: Case | None = None
+    passages: list[Passage] = []
+
+
+class Filing(Model):
+    """The whole tree, which the build unfolds into files."""
+
+    version: Literal[1] = 1
+    files: list[Filed]
+    ids: dict[str, str]
+    """By what a record says. An id is never given to another."""

@@ -1,0 +1,150 @@
+"""Merge what was found, give each record an id that lasts, and lay a person's versions over it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import TypeVar
+
+from pipeline.contracts.records.extracted import Chart, Filed, Filing, Found, FoundRule, Passage
+from pipeline.contracts.records.schema import Case, Rule
+from pipeline.contracts.records.tree import RecordTree, id_of
+from pipeline.contracts.yaml_text import dump_yaml
+from pipeline.errors import KaojuError
+from pipeline.stages.records.checking import check_tree
+from pipeline.templating import Phrasebook
+from pipeline.text.folding import fold
+from pipeline.text.quoting import only_words
+
+say = Phrasebook("records")
+
+T = TypeVar("T")
+
+MOST_RECORDS = 9999
+
+_SYNONYMS = {"日干|日元": "日主", "月令|月建": "月支", "杀|偏官|七煞": "煞", "七(?=煞)|[为是]": ""}
+
+
+def file_records(found: Found, *, record_tree: RecordTree) -> tuple[Filing, list[Chart]]:
+    theirs = record_tree.persons_versions()
+    rules = _grouped(found.rules, _what_it_says)
+    cases = _grouped((chart for chart in found.charts if not chart.lacks), _whose_it_is)
+    ids = record_tree.ids()
+    for letter, keys in (("R", rules), ("C", cases)):
+        ids |= _new_ids(
+            letter, [k for k in keys if k not in ids], {*ids.values(), *map(id_of, theirs)}
+        )
+    generated = dict([*_rule_files(rules, ids), *_case_files(cases, ids)])
+
+    edits = {path: text for path, text in theirs.items() if text != generated.get(path)}
+    edited = set(map(id_of, edits))
+    texts = {path: text for path, text in generated.items() if id_of(path) not in edited} | edits
+    checked = check_tree(texts)
+    if errors := [fault for fault in checked.faults if fault.severity == "error"]:
+        raise KaojuError(
+            "\n  ".join(["some rules or cases are at fault", *map(str, errors)]),
+            "correct each of these, and build again.",
+            record_tree.outputs,
+        )
+    groups: dict[str, Sequence[FoundRule | Chart]] = {**rules, **cases}
+    passages = {ids[key]: [one.passage for one in group] for key, group in groups.items()}
+    files = [
+        Filed(
+            path=path,
+            text=texts[path],
+            edited=path in edits,
+            rule=record if isinstance(record, Rule) else None,
+            case=record if isinstance(record, Case) else None,
+            passages=passages.get(record.id, []),
+        )
+        for path, record in sorted(checked.records.items(), key=lambda item: item[1].id)
+    ]
+    return Filing(files=files, ids=ids), [chart for chart in found.charts if chart.lacks]
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def _plain(words: str) -> str:
+    """However it is spelt, and in whatever order it gives alternatives."""
+    plain = fold(only_words(words))
+    for synonyms, usual in _SYNONYMS.items():
+        plain = re.sub(synonyms, usual, plain)
+    return re.sub("(?:.或)+.$", lambda some: "或".join(sorted(some[0].split("或"))), plain)
+
+
+def _conditions(rule: FoundRule) -> str:
+    return " ".join(sorted({_plain(condition.value) for condition in rule.conditions}))
+
+
+def _what_it_says(rule: FoundRule) -> str:
+    outcome = _plain(rule.conclusion) if rule.tendency == "neither" else rule.tendency
+    return f"{_conditions(rule)}: {rule.aspect} {outcome}"
+
+
+def _whose_it_is(chart: Chart) -> str:
+    day = chart.birth and (chart.birth.year, chart.birth.month, chart.birth.day)
+    return f"{day} {chart.gender} {chart.bazi.hour_pillar or ''} {fold(chart.person)}"
+
+
+def _are_opposed(one: FoundRule, other: FoundRule) -> bool:
+    """Good or bad luck in general can contradict any one respect of it."""
+    is_one_matter = one.aspect == other.aspect or "吉凶" in (one.aspect, other.aspect)
+    return is_one_matter and {one.tendency, other.tendency} == {"good", "bad"}
+
+
+def _new_ids(letter: str, keys: Sequence[str], taken: Collection[str]) -> dict[str, str]:
+    numbers = (n for n in count(1) if f"{letter}{n:04}" not in taken)
+    ids = {key: f"{letter}{number:04}" for key, number in zip(keys, numbers, strict=False)}
+    if any(int(new[1:]) > MOST_RECORDS for new in ids.values()):
+        cause = f"ids have four digits, and there are over {MOST_RECORDS:,} rules or cases"
+        raise KaojuError(cause, "narrow the themes or the scope, or divide the project.")
+    return ids
+
+
+def _rule_files(
+    rules: Mapping[str, list[FoundRule]], ids: Mapping[str, str]
+) -> Iterator[tuple[str, str]]:
+    alike = _grouped(rules, lambda key: _conditions(rules[key][0]))
+    for key, places in rules.items():
+        first = places[0]
+        rivals = [ids[k] for k in alike[_conditions(first)] if _are_opposed(first, rules[k][0])]
+        rule = Rule(
+            id=ids[key],
+            **first.model_dump(include={"name", "category", "conditions", "conclusion"}),
+            status="contested" if rivals else "hypothesis",
+            source=first.passage.source,
+            confidence="unverified",
+            notes=_notes((one.passage, one.conclusion) for one in places),
+            related_rules=sorted(rivals),
+        )
+        fields = rule.model_dump(mode="json", exclude_none=True)
+        yield f"rules/{rule.status}/{rule.id}.yml", dump_yaml(fields)
+
+
+def _case_files(
+    cases: Mapping[str, list[Chart]], ids: Mapping[str, str]
+) -> Iterator[tuple[str, str]]:
+    for key, charts in cases.items():
+        fullest = max(charts, key=lambda chart: sum(map(bool, chart.bazi.pillars)))
+        case = Case(
+            id=ids[key],
+            **fullest.model_dump(include={"birth", "gender", "bazi"}),
+            known_facts=list(dict.fromkeys(fact for chart in charts for fact in chart.known_facts)),
+            source=fullest.passage.source,
+            notes=_notes((chart.passage, "") for chart in charts),
+            confidence="unverified",
+        )
+        line = case.model_copy(update={"completeness": case.deserved}).model_dump_json(
+            exclude={"created_at", "updated_at"}
+        )
+        yield f"cases/curated/{case.id}.jsonl", f"{line}\n"
+
+
+def _notes(places: Iterable[tuple[Passage, str]]) -> str:
+    lines = (say("note", passage=passage, reading=reading) for passage, reading in places)
+    return "\n".join(dict.fromkeys(lines))
