@@ -8,11 +8,12 @@ from html import unescape
 from pipeline.text.dynasties import years_of
 from pipeline.text.folding import fold
 from pipeline.text.han import HAN, numeral
-from tests.provider import decisions
+from tests.provider import decisions, records
 
 # A prompt is known by what it asks for, so that it can be edited without being lost.
 _KINDS = {
     **decisions.KINDS,
+    **records.KINDS,
     '"sure"': "correction",
     '"extracts"': "frame",
     '"queries"': "queries",
@@ -356,6 +357,7 @@ def _correction(model, instructions, material):
 
 
 _REPLIES = {
+    **records.REPLIES,
     "correction": _correction,
     **decisions.REPLIES,
     "frame": _frame,
