@@ -121,7 +121,7 @@ def _yaml(name: str, shape: type[T], editable: bool = False) -> Artifact[T]:
     return replace(text, shape=shape)
 
 
-def _json(name: str, shape: type[T]) -> Artifact[T]:
+def _json(name: str, shape: type[T], editable: bool = False) -> Artifact[T]:
     def render(value: T) -> str:
         return TypeAdapter(shape).dump_json(value, indent=2).decode() + "\n"
 
@@ -129,9 +129,12 @@ def _json(name: str, shape: type[T]) -> Artifact[T]:
         try:
             return validate(shape, json.loads(text), path)
         except (ValueError, RecursionError) as error:
-            raise KaojuError(f"this is not valid JSON: {error}", _REBUILD, path) from None
+            remedy = (
+                "correct it there, with plain quotation marks and commas." if editable else _REBUILD
+            )
+            raise KaojuError(f"this is not valid JSON: {error}", remedy, path) from None
 
-    return replace(_text(name, parse, render), shape=shape)
+    return replace(_text(name, parse, render, editable), shape=shape)
 
 
 def _failures(name: str, shape: type[M]) -> Artifact[Iterable[M]]:
@@ -252,7 +255,7 @@ FILING = _json("_processed_data/filing.json", Filing)
 INCOMPLETE_CASES = _jsonl("cases/incomplete.jsonl", Chart)
 
 # A decision project
-DECISION_FRAME = replace(_json("frame.json", decisions.DecisionFrame), editable=True)
+DECISION_FRAME = _json("frame.json", decisions.DecisionFrame, editable=True)
 SOURCES = _jsonl(
     "sources.jsonl",
     decisions.Study,

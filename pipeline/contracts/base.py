@@ -1,5 +1,6 @@
 """What all file models share, and how their faults are worded."""
 
+import unicodedata
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -39,6 +40,11 @@ class Typed(Model):
     """A model that people type, in whose names letter case does not count."""
 
     _lower_names = model_validator(mode="before")(staticmethod(lower_names))
+
+
+def keyword(typed: object) -> object:
+    """Neither width, case nor spaces count in one."""
+    return unicodedata.normalize("NFKC", typed).strip().lower() if isinstance(typed, str) else typed
 
 
 def _not_blank(text: str) -> str:

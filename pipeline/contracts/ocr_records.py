@@ -8,14 +8,14 @@ from typing import Annotated, Literal
 from pydantic import AliasChoices, AliasPath, BeforeValidator, ConfigDict, Field, ValidationError
 
 from pipeline.contracts.artifacts import MAX_ARTIFACT_BYTES, M
-from pipeline.contracts.base import Model, Text, Typed, describe
+from pipeline.contracts.base import Model, Text, Typed, describe, keyword
 from pipeline.contracts.files import read_text
 from pipeline.errors import KaojuError
 
 UNKNOWN = "unknown"
 
 _Label = Annotated[str, BeforeValidator(lambda typed: typed or UNKNOWN)]
-_Split = Annotated[str | None, BeforeValidator(lambda typed: str(typed).lower() if typed else None)]
+_Split = Annotated[str | None, BeforeValidator(lambda typed: keyword(typed) or None)]
 
 
 class Sample(Typed):

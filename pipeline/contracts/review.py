@@ -1,6 +1,5 @@
 """`review.yaml`: a person's decisions on the evidence, which override the models'."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from pipeline.contracts.base import Line, Model, Text, Typed, validate
+from pipeline.contracts.base import Line, Model, Text, Typed, keyword, validate
 from pipeline.contracts.files import read_text
 from pipeline.contracts.screening import Fragment, Record, Verdict
 from pipeline.contracts.yaml_text import parse_yaml, retyped
@@ -27,7 +26,7 @@ _SAID = {"接受": "accept", "收入": "accept", "拒绝": "reject", "剔除": "
 
 
 def _ruling(typed: object) -> object:
-    word = unicodedata.normalize("NFKC", typed).strip().lower() if isinstance(typed, str) else typed
+    word = keyword(typed)
     return _SAID.get(str(word), word)
 
 

@@ -17,17 +17,17 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from pipeline.contracts.base import Some, Text, Typed
+from pipeline.contracts.base import Some, Text, Typed, keyword
 from pipeline.text.folding import fold
 from pipeline.text.ganzhi import SIXTY
 from pipeline.text.han import NUMERAL
 from pipeline.text.reigns import REIGNS
 
-_lower = BeforeValidator(lambda typed: typed.lower() if isinstance(typed, str) else typed)
+_keyword = BeforeValidator(keyword)
 _or_none = BeforeValidator(lambda typed: [] if typed is None else typed)
 
-Status = Annotated[Literal["active", "contested", "hypothesis", "deprecated"], _lower]
-Confidence = Annotated[Literal["high", "medium", "low", "unverified"], _lower]
+Status = Annotated[Literal["active", "contested", "hypothesis", "deprecated"], _keyword]
+Confidence = Annotated[Literal["high", "medium", "low", "unverified"], _keyword]
 Completeness = Literal["minimal", "partial", "complete"]
 Category = Literal[
     "格局", "十神", "神煞", "刑沖會合", "大運流年", "六親", "健康", "財運", "事業", "婚姻", "其他"
@@ -159,7 +159,7 @@ class Fact(Typed):
     category: FactCategory
     description: Text
     year: StrictInt | None = None
-    confidence: Annotated[Literal["confirmed", "probable", "uncertain"], _lower]
+    confidence: Annotated[Literal["confirmed", "probable", "uncertain"], _keyword]
 
 
 class Case(Typed):
@@ -171,7 +171,7 @@ class Case(Typed):
     source: Source | None = None
     applied_rules: Annotated[list[RuleId], _or_none] = []
     notes: str | None = None
-    completeness: Annotated[Completeness, _lower] | None = None
+    completeness: Annotated[Completeness, _keyword] | None = None
     confidence: Confidence | None = None
     created_at: Day | None = None
     updated_at: Day | None = None

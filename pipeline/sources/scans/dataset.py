@@ -19,7 +19,9 @@ def read_dataset(folder: Path, split: str | None) -> list[Sample]:
     wanted = SPLITS if split in (None, ALL) else (split,)
     names = [name for name in wanted if name in lists]
     if UNSPLIT in lists and not (split and names):
-        samples = [s for s in _samples(lists[UNSPLIT]) if s.split in (*wanted, None)]
+        samples = [
+            s for s in _samples(lists[UNSPLIT]) if split in (None, ALL) or s.split in (split, None)
+        ]
     else:
         samples = [
             sample.model_copy(update={"split": name})

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from pipeline.contracts.base import lower_names
+from pipeline.contracts.base import keyword, lower_names
 from pipeline.contracts.faults import Entry, Fault, entries_of
 from pipeline.contracts.records.schema import Bazi, Birth, Case, Completeness, Rule
 from pipeline.contracts.yaml_text import retyped
@@ -84,7 +84,7 @@ def _of_its_links(entry: Entry, rule_ids: Collection[str]) -> Iterator[Fault]:
 
 def _of_its_folder(entry: Entry) -> Iterator[Fault]:
     """A deprecated rule has no folder of its own, and may stay where it is."""
-    path, status = PurePosixPath(entry.file.lower()), str(_fields(entry).get("status")).lower()
+    path, status = PurePosixPath(entry.file.lower()), keyword(_fields(entry).get("status"))
     is_in_a_tree = path.parent.name in (*FOLDERS, "rules") or path.parent.parent.name == "rules"
     if is_in_a_tree and status in FOLDERS and status != path.parent.name:
         cause = f"is {status}, but the file is in {path.parent.name}/"
