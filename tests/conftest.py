@@ -60,7 +60,7 @@ def workspace(tmp_path, monkeypatch, capsys, request):
     monkeypatch.chdir(folder)
     workspace = Workspace(folder, capsys)
     workspace.ok("init")
-    if request.node.get_closest_marker("no_claims"):
+    if (marker := request.node.get_closest_marker("no_claims")) and marker.args != (False,):
         workspace.append(PROJECT, "claims: false\n")
     return workspace
 

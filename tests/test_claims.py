@@ -119,7 +119,7 @@ def test_a_contrary_passage_outside_the_final_corpus_downgrades_a_claim_and_is_c
     assert any("鹽鐵論" in note and "叶1b" in note for note in footnotes(DOCX))
     assert "一致率 100%" in online.read(CHECKLIST)
     assert "仅属推理）：只是朝臣的话" in online.read(CHECKLIST)
-    assert "REJECT: counter-evidence" in online.ok("trace", "demo", CRITICS, "--brief").out
+    assert "REJECT (不成立): counter-evidence" in online.ok("trace", "demo", CRITICS, "--brief").out
     online.ok("verify", "demo")
 
 

@@ -9,6 +9,8 @@ from prompt_toolkit.output import DummyOutput
 
 from tests.workspace import CLAIMS, DOCX, PROJECT, doit, footnotes
 
+pytestmark = pytest.mark.no_claims
+
 
 def test_plain_doit_builds_a_workspace_and_then_has_nothing_to_do(workspace):
     first = doit()
@@ -18,6 +20,7 @@ def test_plain_doit_builds_a_workspace_and_then_has_nothing_to_do(workspace):
     assert workspace.ok("build").ran == []
 
 
+@pytest.mark.slow
 def test_doit_builds_one_project_or_up_to_one_file(workspace):
     workspace.write("data/projects/雨 2/project.yaml", workspace.read(PROJECT))
     assert doit("outputs/雨 2/2_final_corpus.yaml").returncode == 0

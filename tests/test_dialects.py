@@ -259,6 +259,7 @@ def test_a_refusal_of_the_writer_stops_the_build(online, provider):
         lambda passages: passages[1]["matches"][0].update(theme="别的"),
     ],
 )
+@pytest.mark.slow
 def test_a_missing_extra_or_misnumbered_verdict_voids_the_reply_and_splits_the_batch(
     online, provider, spoil
 ):

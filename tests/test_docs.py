@@ -39,7 +39,16 @@ def reader(workspace, provider, monkeypatch):
         mirror.shutdown()
 
 
-@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/tutorial.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        *(
+            pytest.param(page, marks=pytest.mark.slow)
+            for page in ("README.zh-CN.md", "docs/tutorial.md")
+        ),
+    ],
+)
 def test_the_commands_of_a_page_run_in_order_and_end_in_a_manuscript(reader, page):
     blocks = re.findall(r"(?s)```sh\n(.*?)```", reader.read(ROOT / page))
     for line in "".join(blocks).splitlines():

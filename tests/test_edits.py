@@ -90,6 +90,7 @@ def test_an_edit_stays_when_upstream_changes_and_the_new_version_goes_beside_it(
         lambda: [shutil.rmtree(f) for f in ("cache", "outputs/demo/_processed_data")],
     ],
 )
+@pytest.mark.slow
 def test_an_edit_that_no_build_has_seen_survives_lost_state(built, mishap):
     mine = edit(built, DRAFT)
     mishap()

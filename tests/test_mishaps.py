@@ -106,6 +106,7 @@ def test_a_second_build_waits_and_then_has_nothing_to_pay_for(provider, held):
 
 
 @pytest.mark.parametrize("room", [0, 20_000, 150_000])
+@pytest.mark.slow
 def test_a_full_disk_is_reported_and_loses_nothing(paid, provider, room):
     clean = paid.snapshot()
     paid.configure(idea="另一个想法", scope=["KR1", "KR2"])

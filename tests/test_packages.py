@@ -107,6 +107,7 @@ def test_a_stale_project_is_not_packed(paid):
     assert not Path("x.zip").exists()
 
 
+@pytest.mark.slow
 def test_under_other_tool_versions_a_package_opens_whole_and_says_what_differs(paid, package):
     provenance = paid.load("outputs/demo/provenance.json")
     provenance["tools"]["python-docx"] = "0.1"

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.no_claims
 KEY = "sk-very-secret-0123456789"
 
 
+@pytest.mark.no_claims(False)
 def test_each_role_is_played_by_its_own_model(online, provider):
     online.ok("build")
     assert {(request.kind, request.model) for request in provider.requests} == {

@@ -149,6 +149,7 @@ def test_a_new_server_or_new_limits_for_the_same_models(paid):
         ("cli/books.py", []),
     ],
 )
+@pytest.mark.slow
 def test_an_upgrade_that_changes_a_stages_logic(paid, provider, tmp_path, file, tasks):
     root, upgraded = Path(pipeline.__file__).parent.parent, tmp_path / "upgraded"
     shutil.copytree(root / "pipeline", upgraded / "pipeline")
@@ -193,6 +194,7 @@ def test_a_frozen_build_gives_the_same_bytes_anywhere_with_the_server_down(
     assert paid.snapshot(elsewhere / "outputs") == before
 
 
+@pytest.mark.slow
 def test_an_offline_build_is_the_same_under_another_hash_seed(built):
     before = built.snapshot()
     built.forget_everything()

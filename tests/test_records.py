@@ -95,6 +95,17 @@ def test_rules_are_sourced_merged_and_contested_and_cases_are_never_filled_in(ma
     ]
 
 
+def test_one_statement_that_is_both_good_and_bad_is_not_contested(manual, provider):
+    def mixed(request, reply):
+        if request.kind == "rules":
+            some = [rule for rule in reply["rules"] if "青雲" in rule["span"]]
+            return {"rules": [*some, *(rule | {"tendency": "bad"} for rule in some)]}
+        return None
+
+    provider.tamper = mixed
+    assert list(build(manual)) == ["hypothesis/R0001", "hypothesis/R0002"]
+
+
 def test_with_no_model_code_lists_the_charts_and_says_what_did_not_run(offline_manual):
     assert "no rule is extracted" in offline_manual.ok("build").err
     assert len(offline_manual.load(f"{OUT}/cases/incomplete.jsonl")) == 3

@@ -10,6 +10,8 @@ from tests.provider.replies import reply_to
 from tests.provider.server import Raw
 from tests.workspace import PROPOSAL, RAIN_PIECE, ROLES
 
+pytestmark = pytest.mark.no_claims
+
 
 @pytest.fixture
 def relayed(workspace):
@@ -37,6 +39,7 @@ def relay_to_the_end(workspace, provider):
     pytest.fail("the relay does not come to an end")
 
 
+@pytest.mark.no_claims(False)
 def test_a_whole_paper_through_the_relay_is_that_of_a_live_server(relayed, provider):
     waiting = relayed.fails("build")
     assert "Waiting: 1 " in waiting

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import opened, shown
@@ -22,6 +23,8 @@ from tests.workspace import (
     doit,
     footnotes,
 )
+
+pytestmark = pytest.mark.no_claims
 
 SCRIPT = "</script><script>document.title='hit'</script><img src=x><!--"
 
@@ -118,6 +121,7 @@ def test_search_folds_variants_and_a_card_has_notes_neighbours_and_a_citation(bu
         expect(page.locator(".text small")).to_have_text(["（旱暵之事謂雩也", "暵熱氣", "也）"])
 
 
+@pytest.mark.slow
 def test_english_dark_phone_and_print(workspace):
     workspace.configure(themes=["祈雨", "灾异", "天", "民"])
     workspace.ok("build", "--until", "corpus")

@@ -5,6 +5,8 @@ import logging
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from pydantic_core import to_json
+
 from pipeline.contracts.base import Model
 from pipeline.contracts.files import write_bytes
 
@@ -27,9 +29,10 @@ class Table(Generic[M]):
 
     def put(self, name: str, entry: M | None) -> None:
         if self.get(name) != entry:
-            files = {n: e.model_dump() for n, e in {**self._entries, name: entry}.items() if e}
-            text = json.dumps({"version": 1, "files": files}, indent=2, sort_keys=True)
-            write_bytes(self._path, f"{text}\n".encode())
+            entries = {n: e for n, e in sorted({**self._entries, name: entry}.items()) if e}
+            data = to_json({"files": entries, "version": 1}, indent=2) + b"\n"
+            write_bytes(self._path, data)
+            self._bytes, self._entries = data, entries
 
     def _read(self) -> dict[str, M]:
         data = self._path.read_bytes() if self._path.is_file() else b""

@@ -26,8 +26,15 @@ class Passage(Model):
 
     words: str
     piece_ids: list[str]
+    start: int
+    """In the first of those."""
     source: Source
     remarks: list[str] = []
+
+    def overlaps(self, other: "Passage") -> bool:
+        first, second = sorted([self, other], key=lambda passage: passage.start)
+        is_on_one_page = self.piece_ids[0] == other.piece_ids[0]
+        return is_on_one_page and second.start < first.start + len(first.words)
 
 
 class Stated(Model):

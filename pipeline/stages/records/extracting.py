@@ -54,7 +54,11 @@ class _Leaf:
             author=authors if authors and place.locator.part == "text" else None,
         )
         return Passage(
-            words=place.text, piece_ids=list(place.piece_ids), source=source, remarks=place.remarks
+            words=place.text,
+            piece_ids=list(place.piece_ids),
+            start=span.start,
+            source=source,
+            remarks=place.remarks,
         )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from itertools import count, product, starmap
 from typing import TypeVar
 
 from pipeline.contracts.records.extracted import Chart, Filed, Filing, Found, FoundRule, Passage
@@ -92,9 +92,12 @@ def _whose_it_is(chart: Chart) -> str:
 
 
 def _are_opposed(one: FoundRule, other: FoundRule) -> bool:
-    """Good or bad luck in general can contradict any one respect of it."""
+    """Good or bad luck in general can contradict any one respect of it. One statement that
+    mixes the two, such as "high office, but not for long", does not contradict itself.
+    """
     is_one_matter = one.aspect == other.aspect or "吉凶" in (one.aspect, other.aspect)
-    return is_one_matter and {one.tendency, other.tendency} == {"good", "bad"}
+    is_opposite = {one.tendency, other.tendency} == {"good", "bad"}
+    return is_one_matter and is_opposite and not one.passage.overlaps(other.passage)
 
 
 def _new_ids(letter: str, keys: Sequence[str], taken: Collection[str]) -> dict[str, str]:
@@ -112,7 +115,11 @@ def _rule_files(
     alike = _grouped(rules, lambda key: _conditions(rules[key][0]))
     for key, places in rules.items():
         first = places[0]
-        rivals = [ids[k] for k in alike[_conditions(first)] if _are_opposed(first, rules[k][0])]
+        rivals = [
+            ids[other]
+            for other in alike[_conditions(first)]
+            if any(starmap(_are_opposed, product(places, rules[other])))
+        ]
         rule = Rule(
             id=ids[key],
             **first.model_dump(include={"name", "category", "conditions", "conclusion"}),
