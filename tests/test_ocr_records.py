@@ -111,10 +111,18 @@ def test_doing_nothing_spoils_and_mends_nothing_and_the_truth_mends_all(truth, f
         ("记诸占盖犹太卜之遗法", False),
         ("記諸占蓋如是猶太卜之遺法", False),
         ("記諸占猶太卜之遺法", False),
+        ("記諸占□猶太卜之遺法", False),
+        ("記諸占，〓猶太卜之遺法", False),
     ],
 )
 def test_the_corrector_may_change_only_what_is_in_doubt(reading, allowed):
     assert is_warranted("記諸占〓猶太卜之遺法", reading, [3]) is allowed
+
+
+def test_it_does_not_matter_which_of_two_like_characters_is_taken_for_the_wrong_one():
+    assert is_warranted("子子孫孫孫永", "子子孫孫永", [2])
+    scores = scored("天天地", "天地", "夭天地", True)
+    assert (scores["ocr_r"], scores["correction_rate"]) == (0, 0)
 
 
 def test_a_conversation_names_the_doubt_from_one(workspace):
@@ -191,4 +199,9 @@ def test_a_dataset_of_lines_is_read_by_the_protocols_layout_and_path_rules(works
         assert first["char_confidences"][first["suspicious_index"]] == min(
             first["char_confidences"]
         )
-    assert "may be a list" in workspace.fails("ocr", "run", "set", "-o", "set/test.jsonl")
+    for command in (("run", "set"), ("sft", "x.jsonl")):
+        assert "something else" in workspace.fails("ocr", *command, "-o", "set/test.jsonl")
+
+    workspace.write("set/val.jsonl", jsonl(samples[2] | {"id": "leak"}))
+    run("--split", "val")
+    assert "also in the split test" in workspace.fails("ocr", "sft", "x.jsonl", "-o", "y.jsonl")

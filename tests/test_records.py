@@ -198,6 +198,16 @@ def test_a_faulty_edit_stops_the_build_and_stays_to_be_mended(manual):
     assert build(manual) == RULES
 
 
+def test_a_second_file_under_one_id_stops_the_build_and_displaces_nothing(manual):
+    build(manual)
+    file = f"{OUT}/rules/hypothesis/R0003.yml"
+    manual.append(file, "description: 校记\n")
+    build(manual)
+    manual.write(f"{OUT}/rules/active/R0003.yml", manual.read(file).replace("校记", "另一条"))
+    assert "R0003" in manual.fails("build", "--until", "records")
+    assert "校记" in manual.read(file)
+
+
 def test_the_report_lists_them_with_their_sources(manual):
     build(manual)
     with opened(f"{Path(REPORT).resolve().as_uri()}#records/R0002") as page:
@@ -215,6 +225,9 @@ def test_the_report_lists_them_with_their_sources(manual):
         ("成化壬辰九月三十日亥時", (1472, 10, 31)),
         ("１９８５年３月５日", (1985, 3, 5)),
         ("農曆2024年正月初一", (2024, 2, 10)),
+        ("1985年3月5日寅初生", (1985, 3, 5)),
+        ("萬曆十年三月十有五日", (1582, 4, 7)),
+        ("嘉靖三年五月四鼓生", None),
         ("民國十年五月五日", None),
         ("康熙壬寅三月初一", None),
         ("泰昌五年三月初一", None),

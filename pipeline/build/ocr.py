@@ -25,7 +25,7 @@ from pipeline.llm.usage import Usage
 from pipeline.sources.kanripo.books import read_books
 from pipeline.sources.kanripo.reader import read_pieces
 from pipeline.sources.kanripo.scope import books_on_disk, select
-from pipeline.sources.scans.dataset import find_image, read_dataset
+from pipeline.sources.scans.dataset import find_image, read_dataset, splits_by_image
 from pipeline.stages.scans import metrics
 from pipeline.stages.scans.recognising import recognise
 from pipeline.stages.scans.results import conversations, result_of
@@ -36,16 +36,18 @@ log = logging.getLogger(__name__)
 def run(
     folder: Path, split: str | None, corpus: Path, output: Path, spent: list[Usage]
 ) -> list[Result]:
-    if output.resolve().parent == folder.resolve() and output.exists():
-        raise KaojuError("this may be a list of the dataset", "name another file with -o.", output)
+    _check_replaceable(output, "agent_b")
     found = list(_with_images(read_dataset(folder, split), folder))
+    splits = splits_by_image(folder)
     policy = Policy(budget=workspace_settings().budget)
     try:
         pages = asyncio.run(_recognise([page for _, page in found], corpus, policy, spent))
     except PendingError:
         raise _waiting(policy, output.with_name(f"{output.stem}.requests.jsonl")) from None
     results = [
-        result_of(s, page) for (s, _), page in zip(found, pages, strict=True) if not page.refusal
+        result_of(s, page, splits.get(page.sheet.sha256, ()))
+        for (s, _), page in zip(found, pages, strict=True)
+        if not page.refusal
     ]
     if not results:
         raise KaojuError("no image could be read", "mend the faults above.", folder)
@@ -61,11 +63,19 @@ def evaluate(path: Path, han_only: bool) -> dict[str, Any]:
 
 
 def write_conversations(path: Path, output: Path) -> int:
-    if output.resolve() == path.resolve():
-        raise KaojuError("this is the file of results", "name another with -o.", output)
+    _check_replaceable(output, "conversations")
     made = list(conversations(_results(path), path))
     _write(output, made)
     return len(made)
+
+
+def _check_replaceable(output: Path, field: str) -> None:
+    """Only by the same command's output. It could be a dataset's list, with the truth in it."""
+    if output.is_file():
+        with output.open("rb") as file:
+            first = file.readline(2**24)
+        if first.strip() and f'"{field}"'.encode() not in first:
+            raise KaojuError("this file holds something else", "name another with -o.", output)
 
 
 def _with_images(samples: Iterable[Sample], folder: Path) -> Iterator[tuple[Sample, ScanPage]]:

@@ -1,5 +1,6 @@
 """The guard of the tree of rules and cases, whose files a person may edit, move and add to."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ from pipeline.contracts.records.tree import (
     record_texts,
 )
 from pipeline.errors import KaojuError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,8 @@ class TreeGuard:
         ours = self.tree.unfolded().ours
         for path, text in record_texts(self.tree.edits).items():
             if text != edits.get(path) and digest_of(text) not in ours.get(path, ()):
-                write_bytes(self.guard.aside(Path(path), digest_of(text)), text.encode())
+                write_bytes(copy := self.guard.aside(Path(path), digest_of(text)), text.encode())
+                log.warning("%s is replaced, and kept as %s.", self.tree.edits / path, copy)
         _make_equal(self.tree.edits, edits, but=set())
 
 

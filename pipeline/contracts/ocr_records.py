@@ -68,6 +68,8 @@ class Metadata(Model):
     """Left out, so that a run from the cache gives the same bytes."""
     environment: str
     image_sha256: str
+    also_in: list[str]
+    """The other splits of the dataset that hold the same image."""
 
 
 class RoutedLine(Model):
@@ -115,6 +117,7 @@ class Scored(Typed):
     difficulty: _Label = Field(UNKNOWN, validation_alias=_at("metadata", "difficulty"))
     split: _Split = Field(None, validation_alias=_at("metadata", "split"))
     image_sha256: str | None = Field(None, validation_alias=_at("metadata", "image_sha256"))
+    also_in: list[str] = Field([], validation_alias=_at("metadata", "also_in"))
     lines: list[RoutedLine] = []
 
 

@@ -38,19 +38,23 @@ ConditionType = Literal[
 FactCategory = Literal["事業", "財運", "婚姻", "健康", "六親", "學業", "意外", "其他"]
 Gender = Literal["男", "女"]
 
+_A_YEAR = (
+    r"(?<!\d)(?:\d{3,4} ?年|(?:1\d|20)\d\d(?!\d))",
+    r"[〇零一二三四五六七八九]{4}年",
+    rf"(?:{'|'.join(REIGNS)})(?:\d+年|{'|'.join(SIXTY)})",
+    rf"[^\W运限过后前约每之{NUMERAL[1:-2]}]{{2}}(?:元|{NUMERAL})年(?![内后间])",  # of any reign
+)
+_A_COMPOUND = (
+    r"且|同时|以及|而又|&|\band\b",
+    r"[^,;]{3}[,;][^,;]{3}",
+    r"[干支柱主][为是].+(?:[干支柱主][为是]|并)",
+    r"([年月日时])、[^、]+(?!\1)[年月日时]",
+)
+_A_PERSON = (r"[像如似同].+(?:一样|那样|一般)", r"[像如].+[的之](?:命|八字)", "某某|名人")
 _BANS = {
-    (
-        rf"(?<!\d)(?:\d{{3,4}} ?年|(?:1\d|20)\d\d(?!\d))|[〇零一二三四五六七八九]{{4}}年"
-        rf"|(?:公元|西元|{'|'.join(REIGNS)})(?:(?:元|\d+|{NUMERAL})年|{'|'.join(SIXTY)})"
-    ): ("names a specific year", "give its 干支 alone, as in {type: 流年, value: 甲辰}"),
-    r"且|同时|以及|而又|&|\band\b|[^,;]{3}[,;][^,;]{3}|(?:干|支|柱|主)[为是].+(?:干|支|柱|主)[为是]": (
-        "joins several conditions",
-        "make each a condition of its own",
-    ),
-    r"[像如似同].+(?:一样|那样|一般)|某某|名人": (
-        "refers to a person's chart",
-        "describe the structure of the chart",
-    ),
+    _A_YEAR: ("names a specific year", "give its 干支 alone, as in {type: 流年, value: 甲辰}"),
+    _A_COMPOUND: ("joins several conditions", "make each a condition of its own"),
+    _A_PERSON: ("refers to a person's chart", "describe the structure of the chart"),
 }
 
 
@@ -60,7 +64,9 @@ def refusal(cause: str, remedy: str) -> PydanticCustomError:
 
 def _general(value: str) -> str:
     plain = fold(unicodedata.normalize("NFKC", value))
-    if broken := [ban for sign, ban in _BANS.items() if re.search(sign, plain, re.IGNORECASE)]:
+    if broken := [
+        ban for signs, ban in _BANS.items() if re.search("|".join(signs), plain, re.IGNORECASE)
+    ]:
         causes, remedies = zip(*broken, strict=True)
         raise refusal(f"'{value}' {' and '.join(causes)}", "; ".join(remedies))
     return value

@@ -85,6 +85,10 @@ class RecordTree:
         """A change replaces the earlier edit of the same record."""
         changes, ours = self.changes(), self.unfolded().ours
         ids = set(map(id_of, changes))
+        for path, file in record_files(self.outputs).items():
+            if path not in changes and id_of(path) in ids:
+                remedy = "delete one of the two, or give the new one an id that is free."
+                raise KaojuError(f"another file has the id {id_of(path)} too", remedy, file)
         earlier = {p: text for p, text in record_texts(self.edits).items() if id_of(p) not in ids}
         folders = {id_of(path): PurePosixPath(path).parent.name for path in ours}
         return earlier | {

@@ -1,11 +1,16 @@
 """A folder of images with their true texts, in splits or in one `metadata.jsonl`."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from pipeline.contracts.files import sha256_of
 from pipeline.contracts.ocr_records import Sample, read_records
 from pipeline.errors import KaojuError
 from pipeline.sources.documents.folder import IMAGES
+
+log = logging.getLogger(__name__)
 
 SPLITS = ("train", "val", "test")
 ALL, UNSPLIT = "all", "metadata"
@@ -22,6 +27,11 @@ def read_dataset(folder: Path, split: str | None) -> list[Sample]:
         samples = [
             s for s in _samples(lists[UNSPLIT]) if split in (None, ALL) or s.split in (split, None)
         ]
+        if split in SPLITS and any(sample.split is None for sample in samples):
+            log.warning(
+                "%s has samples with no 'split', which are all taken as %s.", lists[UNSPLIT], split
+            )
+            samples = [sample.model_copy(update={"split": split}) for sample in samples]
     else:
         samples = [
             sample.model_copy(update={"split": name})
@@ -33,6 +43,15 @@ def read_dataset(folder: Path, split: str | None) -> list[Sample]:
         remedy = f"list them in {files} or {UNSPLIT}.jsonl there, or name another --split."
         raise KaojuError("there are no samples", remedy, folder)
     return samples
+
+
+def splits_by_image(folder: Path) -> dict[str, set[str]]:
+    """By the hash of its content."""
+    splits = defaultdict(set)
+    for sample in read_dataset(folder, ALL):
+        if sample.split and (path := find_image(folder, sample.image)):
+            splits[sha256_of(path)].add(sample.split)
+    return dict(splits)
 
 
 def find_image(folder: Path, typed: str) -> Path | None:

@@ -18,7 +18,8 @@ _DATE = re.compile(
     rf"(?:(?P<reign>{'|'.join(REIGNS)})(?:(?P<count>元|{_NUMBER})年)?(?:岁次)?(?P<cycle>{_GANZHI})?年?"
     rf"|(?P<year>\d{{4}}|[〇零一二三四五六七八九]{{4}})年)"
     rf"(?:[农阴旧夏阳公国西]历)?(?P<leap>闰)?(?P<month>正|冬|腊|{_NUMBER})月"
-    rf"(?P<day>初(?:十|[一二三四五六七八九])|{_NUMBER})"
+    # A bare number after the month may be a watch of the night, so a day must say that it is one.
+    rf"(?P<day>初[十一二三四五六七八九]|廿[一二三四五六七八九]|{_NUMBER}(?=[日号]))(?![更鼓刻点])"
 )
 _NAMED = {"元": 1, "正": 1, "冬": 11, "腊": 12}
 
@@ -26,11 +27,13 @@ _NAMED = {"元": 1, "正": 1, "冬": 11, "腊": 12}
 def birth_in(words: str) -> Birth | None:
     """None unless the words fix one day. A 時辰 is two hours long, so the hour stays unknown."""
     plain = re.sub(r"\s", "", fold(unicodedata.normalize("NFKC", words)))
+    plain = re.sub("(?<=十)有(?=[一二三四五六七八九])", "", plain)
     if not (date := _DATE.search(plain)) or (year := _year(date)) is None:
         return None
     month, day = _number(date["month"]), _number(date["day"])
-    is_lunar = bool(re.search("[农阴旧夏]历|[闰初廿卅]|[正冬腊]月", plain))
-    is_solar = bool(re.search("[阳公国西]历|公元|西元", plain))
+    said = plain[max(0, date.start() - 2) : date.end()]  # not what follows, such as 寅初
+    is_lunar = bool(re.search("[农阴旧夏]历|闰|[正冬腊]月|月[初廿卅]", said))
+    is_solar = bool(re.search("[阳公国西]历", said))
     if not (is_lunar or is_solar):  # figures go with the Western calendar, a reign with its own
         is_solar, is_lunar = date["month"].isdigit(), bool(date["reign"]) and year < REIGNS["民国"]
     if is_lunar and not is_solar:

@@ -1,5 +1,6 @@
 """Merge what was found, give each record an id that lasts, and lay a person's versions over it."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -16,6 +17,7 @@ from pipeline.templating import Phrasebook
 from pipeline.text.folding import fold
 from pipeline.text.quoting import only_words
 
+log = logging.getLogger(__name__)
 say = Phrasebook("records")
 
 T = TypeVar("T")
@@ -30,10 +32,9 @@ def file_records(found: Found, *, record_tree: RecordTree) -> tuple[Filing, list
     rules = _grouped(found.rules, _what_it_says)
     cases = _grouped((chart for chart in found.charts if not chart.lacks), _whose_it_is)
     ids = record_tree.ids()
+    ids |= {f"added as {own}": own for own in sorted({*map(id_of, theirs)} - {*ids.values()})}
     for letter, keys in (("R", rules), ("C", cases)):
-        ids |= _new_ids(
-            letter, [k for k in keys if k not in ids], {*ids.values(), *map(id_of, theirs)}
-        )
+        ids |= _new_ids(letter, [k for k in keys if k not in ids], {*ids.values()})
     generated = dict([*_rule_files(rules, ids), *_case_files(cases, ids)])
 
     edits = {path: text for path, text in theirs.items() if text != generated.get(path)}
@@ -46,6 +47,8 @@ def file_records(found: Found, *, record_tree: RecordTree) -> tuple[Filing, list
             "correct each of these, and build again.",
             record_tree.outputs,
         )
+    for warning in checked.faults:
+        log.warning("%s", warning)
     groups: dict[str, Sequence[FoundRule | Chart]] = {**rules, **cases}
     passages = {ids[key]: [one.passage for one in group] for key, group in groups.items()}
     files = [

@@ -1,11 +1,10 @@
 """Agent B: a vision model reads the hard lines again, and may change only what is in doubt."""
 
 import logging
+import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-
-from rapidfuzz.distance import Levenshtein
 
 from pipeline.contracts.scans import MISSING, Amendment, ScanLine, ScanPage
 from pipeline.contracts.screening import Failure
@@ -13,6 +12,7 @@ from pipeline.llm.protocols import Models
 from pipeline.llm.questions.base import Picture
 from pipeline.llm.questions.scans import CorrectLine, Reread
 from pipeline.sources.scans.images import jpeg_of
+from pipeline.text.alignment import Edit, cheapest_edits
 
 log = logging.getLogger(__name__)
 
@@ -59,15 +59,19 @@ def amend(question: CorrectLine, outcome: Reread | Failure) -> Amendment:
 
 
 def is_warranted(text: str, reading: str, doubts: Sequence[int]) -> bool:
-    """One edit for each doubt, at it or next to it. Ink that was seen cannot just be dropped."""
-    edits = Levenshtein.editops(text, reading)
+    """One edit for each doubt, at it or next to it. What it adds must be a character, and no sign."""
 
-    def is_near(kind: str, offset: int) -> bool:
-        return any(-1 <= offset - doubt <= 1 for doubt in doubts) and not (
-            kind == "delete" and text[offset] == MISSING
-        )
+    def cost(edit: Edit) -> float:
+        old = "" if edit.kind == "insert" else text[edit.source]
+        new = "" if edit.kind == "delete" else reading[edit.target]
+        is_near = any(abs(edit.source - doubt) <= 1 for doubt in doubts)
+        is_fit = new.isalnum() or (old not in ("", MISSING) and not (new and old.isalnum()))
+        return 1 if is_near and is_fit else math.inf
 
-    return len(edits) <= len(doubts) and all(is_near(edit.tag, edit.src_pos) for edit in edits)
+    if abs(len(reading) - len(text)) > len(doubts):
+        return False
+    edits = cheapest_edits(text, reading, cost)
+    return edits is not None and len(edits) <= len(doubts)
 
 
 def _question(page: ScanPage, line: ScanLine, doubts: list[int], folder: Path) -> CorrectLine:

@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from rapidfuzz.distance import Levenshtein
 
 from pipeline.contracts.ocr_records import RoutedLine, Scored
+from pipeline.text.alignment import Edit, cheapest_edits
 from pipeline.text.han import HAN_RUN
 
+_MOST_CELLS = 10**6
 _OPERATIONS = {"replace": "substitutions", "delete": "deletions", "insert": "insertions"}
 
 
@@ -26,19 +28,24 @@ class Errors:
     """Where each error is in the reading as it was given."""
 
     @classmethod
-    def of(cls, truth: str, reading: str, han_only: bool) -> "Errors":
-        offsets = _counted(reading, han_only)
-        edits = Levenshtein.editops(
-            [truth[i] for i in _counted(truth, han_only)], [reading[i] for i in offsets]
-        )
+    def of(cls, truth: str, reading: str, han_only: bool, like: Self | None = None) -> Self:
+        """Where a character is repeated, either could be the wrong one: take that of `like`."""
+        offsets = _counted(reading, han_only) or [0]
+        true, read = ([text[i] for i in _counted(text, han_only)] for text in (truth, reading))
+        edits = [Edit(*edit) for edit in Levenshtein.editops(true, read).as_list()]
+        if edits and like and like.places and len(true) * len(read) <= _MOST_CELLS:
+            edits = cheapest_edits(true, read, like.cost_of) or []
         return cls(
-            wrong={edit.src_pos for edit in edits if edit.tag != "insert"},
-            extra=Counter(edit.src_pos for edit in edits if edit.tag == "insert"),
-            operations=Counter(_OPERATIONS[edit.tag] for edit in edits),
-            places=[
-                offsets[min(edit.dest_pos, len(offsets) - 1)] if offsets else 0 for edit in edits
-            ],
+            wrong={edit.source for edit in edits if edit.kind != "insert"},
+            extra=Counter(edit.source for edit in edits if edit.kind == "insert"),
+            operations=Counter(_OPERATIONS[edit.kind] for edit in edits),
+            places=[offsets[min(edit.target, len(offsets) - 1)] for edit in edits],
         )
+
+    def cost_of(self, edit: Edit) -> float:
+        """An error in the same place is cheaper, by too little to allow one edit more."""
+        is_shared = edit.source in (self.extra if edit.kind == "insert" else self.wrong)
+        return 1 - 1e-6 * is_shared
 
 
 def report(records: Sequence[Scored], han_only: bool) -> dict[str, Any]:
@@ -58,7 +65,7 @@ def report(records: Sequence[Scored], han_only: bool) -> dict[str, Any]:
         "router_call_rate": _rate(n["lines routed"], n["lines"]),
         "edit_operations": {name: n[name] for name in _OPERATIONS.values()},
         "sample_stats": {
-            name: n[name] for name in ("total", "exact_match", "overcorrected", "corrected")
+            name: int(n[name]) for name in ("total", "exact_match", "overcorrected", "corrected")
         },
         "error_type_breakdown": {
             name: {
@@ -92,7 +99,10 @@ def _counts(record: Scored, han_only: bool) -> dict[str, int]:
     }
     if record.first is None:
         return counts
-    first = Errors.of(record.truth, record.first, han_only)
+    first = final
+    if record.first != reading:
+        first = Errors.of(record.truth, record.first, han_only, like=final)
+        final = Errors.of(record.truth, reading or "", han_only, like=first)
     whole = [] if record.is_hard is None else [RoutedLine(start=0, end=0, is_hard=record.is_hard)]
     lines = record.lines or whole
     errors = errors_by_line(lines, first.places)

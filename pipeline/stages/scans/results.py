@@ -1,6 +1,6 @@
 """A recognised image as a nested record, and records as conversations for fine-tuning."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from statistics import fmean
@@ -26,7 +26,7 @@ say = Phrasebook("ocr")
 HIGH_RISK = 0.8
 
 
-def result_of(sample: Sample, page: ScanPage) -> Result:
+def result_of(sample: Sample, page: ScanPage, splits: Collection[str] = ()) -> Result:
     """For a page, the doubt and the router's figures are those of its riskiest line."""
     lines = [line for line in page.lines if line.kind != "margin"]
     text, starts = _set(lines, [line.text for line in lines])
@@ -89,6 +89,7 @@ def result_of(sample: Sample, page: ScanPage) -> Result:
             gt_char_len=len(sample.gt_text),
             environment=ENGINE,
             image_sha256=page.sheet.sha256,
+            also_in=sorted(split for split in splits if split != sample.split),
         ),
         lines=routed,
     )
@@ -127,8 +128,12 @@ def conversations(records: Sequence[tuple[int, Scored]], file: Path) -> Iterator
 
 def _check_splits(records: Iterable[tuple[int, Scored]], file: Path) -> None:
     """A model that was trained on a test sample is scored too well."""
+    remedy = "keep it in one split, and run again. Nothing was written."
     first: dict[tuple[str, str], tuple[int, Scored]] = {}
     for number, record in records:
+        if record.also_in:
+            cause = f"the image of '{record.id}' is also in the split {record.also_in[0]}"
+            raise KaojuError(cause, remedy, file, number)
         signs = {"id": record.id, "image": record.image, "picture": record.image_sha256}
         for kind, sign in signs.items() if record.split else ():
             line, other = first.setdefault((kind, sign), (number, record)) if sign else (0, record)
@@ -136,7 +141,7 @@ def _check_splits(records: Iterable[tuple[int, Scored]], file: Path) -> None:
                 raise KaojuError(
                     f"the sample '{record.id}' of the split {record.split} has the same {kind} "
                     f"as '{other.id}' of the split {other.split}, on line {line}",
-                    "keep it in one split, and run again. Nothing was written.",
+                    remedy,
                     file,
                     number,
                 )
