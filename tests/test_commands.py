@@ -77,6 +77,7 @@ def test_outside_a_workspace_the_next_step_is_init(workspace, monkeypatch, tmp_p
     assert not Path("cache").exists()
 
 
+@pytest.mark.no_claims(False)
 def test_the_end_of_a_build_says_what_was_made_what_it_cost_and_what_to_look_at(online, provider):
     def name_a_scholar(request, reply):
         if request.kind == "introduction":

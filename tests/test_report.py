@@ -141,6 +141,7 @@ def test_english_dark_phone_and_print(workspace):
         assert len(shown(page)) == passages > 20
 
 
+@pytest.mark.no_claims(False)
 def test_markup_anywhere_shows_as_text_and_nothing_is_fetched(online, provider):
     def inject(request, reply):
         if request.kind == "screen":
