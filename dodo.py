@@ -460,7 +460,7 @@ def task_decide_extract() -> Tasks:
         inputs=[files.DECISION_FRAME, files.SOURCES, *files.STUDIES],
         settings=["domain"],
         roles=["planner"],
-        prompts=["study_extract"],
+        prompts=["study_extract", "study_repeats"],
         targets=[files.FINDINGS, files.EXTRACTIONS],
     )
 

@@ -25,6 +25,7 @@ from tests.studies import (
 SOURCES = "data/projects/tutor/sources"
 REPORT = "outputs/tutor/report.html"
 TWO_TRIALS = {"a": study("a", GAIN), "b": study("b", GAIN)}
+LONG = f"{NO_INTERVAL}\n\n{study('a', GAIN, words=6000)}"
 FILES = """frame.json sources.jsonl evidence.jsonl skeptic.json methodology.json raw_verdict.json
 gate_report.json final_verdict.json applicability.json intervention.json evaluation.json
 result.json report.html"""
@@ -236,9 +237,45 @@ def test_the_skeptic_finds_a_null_result_that_the_extraction_passed_over(decisio
 
 def test_a_study_beyond_the_context_is_read_in_parts_with_none_left_out(online, provider):
     online.use(provider, **{role: {"context": 12_000} for role in ("llm1", "planner", "auditor")})
-    final = Decision(online).on(a=study("a", GAIN, words=6000))
+    decision = Decision(online)
+    final = decision.on(a=LONG)
     assert len(provider.of_kind("study_extract")) > 1
-    assert final["supporting_studies"] == ["a.md"]
+    assert decision["result.json"]["extractions"][0]["details"]["design"] == "randomised"
+    (finding,) = final["findings"]
+    assert (finding["effect"]["low"], len(finding["repeated_at"])) == ("0.21", 1)
+
+
+@pytest.mark.parametrize("repeats", [[[1, 3]], [[1, 2], [2, 1]], [[1, 4]], [[]]], ids=str)
+def test_a_harm_cannot_be_merged_away_as_a_repeat(online, provider, repeats):
+    online.use(provider, planner={"context": 12_000})
+    tampering(provider, "study_repeats", lambda reply: reply.update(repeats=repeats))
+    decision = Decision(online)
+    decision.add(a=f"{LONG}\n{HARM}")
+    online.ok("build", "tutor", "--until", "outline")
+    directions = [finding["direction"] for finding in decision["evidence.jsonl"]]
+    assert directions == ["positive", "positive", "negative"]
+
+
+def test_screeners_are_told_what_defines_the_intervention_and_must_say_what_was_tested(
+    decision, provider
+):
+    tampering(provider, "study_screen", lambda reply: reply.update(subject=None))
+    decision.on(a=study("a", GAIN))
+    essence = decision["frame.json"]["essence"]["zh"]
+    assert all(essence in request.text for request in provider.of_kind("study_screen"))
+    assert decision.grounds["a.md"] == ("unresolved", "unjudged")
+
+
+def test_a_span_may_be_copied_just_as_the_prompt_shows_it(decision, provider):
+    shown = "pupils scored higher in an examination, p&lt;0.001"
+    tampering(
+        provider,
+        "study_extract",
+        lambda reply: reply["findings"][0].update(span=shown, effect=None),
+    )
+    final = decision.on(a=study("a", "Result: pupils scored higher in an examination, p<0.001."))
+    assert shown in provider.of_kind("study_extract")[0].text
+    assert final["findings"][0]["span"].endswith("p<0.001.")
 
 
 def test_adding_a_study_asks_only_about_it_and_diff_shows_what_changed(decision, provider):

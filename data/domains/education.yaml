@@ -58,7 +58,7 @@ methods:
   teacher_effect: {zh: 教师效应, en: Teacher effect, means: 效果不与某位教师、某个班级或其他措施相混}
   fidelity: {zh: 实施保真, en: Fidelity, means: 记录了实际的使用情况和时长}
   analysis: {zh: 统计分析, en: Analysis, means: 分析顾及整群和多重比较，报告了效应量及其不确定性}
-  independence: {zh: 预注册与利益, en: Registration and interests, means: 方案事先登记，或评价者独立于开发者}
+  independence: {zh: 预注册与利益, en: Registration and interests, means: 方案事先登记，或评价者独立于开发者，有其一即可}
 
 search: {queries: 8, pages: 24, counter_evidence: 4}
 

@@ -51,7 +51,7 @@ methods:
   costing: {zh: 成本核算, en: Costing, means: 成本的口径完整，有交代}
   distribution: {zh: 分布效应, en: Distribution, means: 分别报告了不同人群的得失}
   analysis: {zh: 统计分析, en: Analysis, means: 分析顾及聚类和多重比较，有稳健性检验}
-  independence: {zh: 预注册与利益, en: Registration and interests, means: 方案事先登记，或评价者独立于执行者}
+  independence: {zh: 预注册与利益, en: Registration and interests, means: 方案事先登记，或评价者独立于执行者，有其一即可}
 
 search: {queries: 8, pages: 24, counter_evidence: 4}
 

@@ -63,8 +63,8 @@ _FROM_THE_OUTLINE = (
 # A decision project: who reads each study, with the tokens of a reply; and who is asked once.
 STUDY_INSTRUCTIONS = 2000
 _READINGS: list[tuple[str, Role, int]] = [
-    ("decide_retrieve", "llm1", 200),
-    ("decide_retrieve", "llm2", 200),
+    ("decide_retrieve", "llm1", 300),
+    ("decide_retrieve", "llm2", 300),
     ("decide_extract", "planner", 2500),
     ("decide_audit", "auditor", 1000),
 ]

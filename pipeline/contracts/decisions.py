@@ -69,12 +69,16 @@ class DecisionFrame(Model):
     question: str
     """As the person asked it. With no model, the rest is empty."""
     fields: dict[str, Said] = {}
+    essence: Said | None = None
+    """What makes the intervention what it is. A study of anything that lacks it is off the topic."""
     outcomes: list[Wanted] = []
     include: list[Said] = []
     exclude: list[Said] = []
 
 
 class Opinion(Model):
+    subject: Said | None = None
+    """What the study sets out to test, as against all that it uses. Wording alone cannot tell."""
     decision: Literal["include", "exclude", "unclear"]
     full_text: bool
     reason: Said
@@ -97,15 +101,18 @@ class Study(Model):
     opinions: dict[str, Opinion | Failure] = {}
 
 
-class Details(Model):
+class Profile(Model):
     """What a study says of itself. Whatever it does not say is None."""
 
     title: Line | None = None
     year: Figure | None = None
     doi: Line | None = None
-    design: Text
     sample_size: Figure | None = None
     population: Said
+
+
+class Details(Profile):
+    design: Text
 
 
 class Extraction(Model):
@@ -156,6 +163,8 @@ class Finding(Observed):
     id: str
     study: str
     location: Location
+    repeated_at: list[Location] = []
+    """Where a study that was read in parts gives the same result again."""
     reported_as: str | None = None
     """The category that the model gave, where code has given another."""
 

@@ -11,17 +11,13 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from pipeline.contracts.files import read_text
 from pipeline.errors import KaojuError
+from pipeline.llm.fencing import escape
 from pipeline.llm.questions.base import Question
 
 
 class Message(TypedDict):
     role: Literal["system", "user", "assistant"]
     content: str
-
-
-def _as_data(value: object) -> str:
-    """Keep a value from closing the tags that fence it."""
-    return str(value).replace("<", "&lt;")
 
 
 class Prompts:
@@ -33,7 +29,7 @@ class Prompts:
         self._environment = ImmutableSandboxedEnvironment(
             loader=FunctionLoader(self._source),
             undefined=StrictUndefined,
-            finalize=_as_data,
+            finalize=escape,
             trim_blocks=True,
             lstrip_blocks=True,
             keep_trailing_newline=True,

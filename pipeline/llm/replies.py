@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from pipeline.contracts.base import describe
 from pipeline.llm.dialects import Completion
+from pipeline.llm.fencing import unescape
 from pipeline.llm.prompts import Message
 from pipeline.llm.questions.base import InvalidReplyError, Question, ReplyT
 
@@ -33,7 +34,7 @@ def parse_reply(question: Question[ReplyT], text: str) -> ReplyT:
     if fenced := _WRAPPED.fullmatch(text):
         text = fenced[1]
     try:
-        reply = cast("ReplyT", question.reply_type.model_validate_json(text))
+        reply = cast("ReplyT", question.reply_type.model_validate_json(unescape(text)))
     except ValidationError as error:
         raise InvalidReplyError(describe(error)) from None
     question.check(reply)

@@ -1,12 +1,14 @@
 """Replies to the prompts of a decision project, for the studies of `tests.studies`."""
 
 import re
+from collections import defaultdict
 from html import unescape
 
 KINDS = {
     '"include": [': "decision_frame",
     '"full_text"': "study_screen",
     '"population": {"zh": "", "en": ""}, "findings"': "study_extract",
+    '"repeats"': "study_repeats",
     "文献的语种": "decision_queries",
     '"counter_evidence": [{"check"': "decision_challenge",
     '"not_met"': "study_audit",
@@ -56,6 +58,7 @@ def _findings(tag, opening, instructions, material):
 def _frame(model, instructions, material):
     return {
         "fields": dict.fromkeys(_names(instructions.split("- outcomes")[0], "  "), SAID),
+        "essence": {"zh": "随学生的作答而给提示。", "en": "Its hints follow the pupil's answers."},
         "outcomes": [{"category": _primary(instructions), "outcome": SAID}],
         "include": [SAID],
         "exclude": [],
@@ -64,7 +67,8 @@ def _frame(model, instructions, material):
 
 def _screen(model, instructions, material):
     is_relevant = "we tried an automated tutor" in material
-    return {"decision": "include" if is_relevant else "exclude", "full_text": True, "reason": SAID}
+    decision = "include" if is_relevant else "exclude"
+    return {"subject": SAID, "decision": decision, "full_text": True, "reason": SAID}
 
 
 def _extract(model, instructions, material):
@@ -72,11 +76,19 @@ def _extract(model, instructions, material):
         "title": _first(r"Title: (.*?)\.", material),
         "year": _first(r"published in (\d+)", material),
         "doi": _first(r"DOI (\S+),", material),
-        "design": _first(r"Design: (\w+)", material) or "other",
+        "design": _first(r"Design: (\w+)", material),
         "sample_size": _first(r"Sample: (\S+)", material),
         "population": SAID,
         "findings": [*_findings("段", "Result", instructions, material)],
     }
+
+
+def _repeats(model, instructions, material):
+    """Findings that open with the same words are one."""
+    groups = defaultdict(list)
+    for n, *kind in re.findall(r'<发现 n="(\d+)"(.*?)>.*?<原文>(.*?),', material):
+        groups[tuple(kind)].append(int(n))
+    return {"repeats": [group for group in groups.values() if len(group) > 1]}
 
 
 def _queries(model, instructions, material):
@@ -144,6 +156,7 @@ REPLIES = {
     "decision_frame": _frame,
     "study_screen": _screen,
     "study_extract": _extract,
+    "study_repeats": _repeats,
     "decision_queries": _queries,
     "decision_challenge": _challenge,
     "study_audit": _audit,

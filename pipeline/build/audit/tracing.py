@@ -14,6 +14,7 @@ from pipeline.contracts.screening import Verdict
 from pipeline.contracts.sources import Locator, Piece
 from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache, digest_of
+from pipeline.llm.fencing import escape
 from pipeline.llm.questions.screening import Passage
 from pipeline.manuscript.footnotes import Footnote, footnotes_of
 from pipeline.manuscript.readback import PrintedDocument
@@ -195,7 +196,7 @@ def _exchanges(
         if (entry := verdicts.entry(passage, theme))
     ]
     asked = [(r.role, r.prompt, r.key) for origin in built.origins.values() for r in origin.replies]
-    signs = (piece_id + '"', piece_id + " ", passage.text.replace("<", "&lt;"))
+    signs = (piece_id + '"', piece_id + " ", escape(passage.text))
     for role, prompt, key in dict.fromkeys(screened + asked):
         stored = cache.get(key) or {"messages": []}
         if any(sign in shown["content"] for shown in stored["messages"][1:2] for sign in signs):

@@ -12,6 +12,7 @@ from pipeline.contracts.decisions import (
     Direction,
     Moment,
     Pilot,
+    Profile,
     Proposed,
     Said,
     Trial,
@@ -32,6 +33,7 @@ from pipeline.text.quoting import only_words
 
 class Framed(Reply):
     fields: dict[str, Said]
+    essence: Said
     outcomes: Some[Wanted]
     include: Some[Said]
     exclude: list[Said]
@@ -76,7 +78,7 @@ class Case(Model):
     """All that is known so far. Every number that a reply gives must be in it."""
 
     frame: DecisionFrame
-    populations: dict[str, str]
+    studies: dict[str, Profile]
     findings: list[Digest]
     doubts: list[str] = []
 

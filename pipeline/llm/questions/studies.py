@@ -10,10 +10,10 @@ from pipeline.contracts.base import Model
 from pipeline.contracts.decisions import (
     Appraised,
     DecisionFrame,
-    Details,
     Effect,
     Observed,
     Opinion,
+    Profile,
     Said,
 )
 from pipeline.llm.questions.base import InvalidReplyError, Question, Reply, check_choice
@@ -55,9 +55,11 @@ class ScreenStudy(Question[Screened]):
 
     @property
     def reply_allowance(self) -> int:
-        return 500
+        return 700
 
     def check(self, reply: Screened) -> None:
+        if reply.decision != "unclear" and not reply.subject:
+            raise InvalidReplyError("say in 'subject' what the study sets out to test")
         check_figures(reply, self.part.text + self.frame.model_dump_json())
 
 
@@ -78,7 +80,8 @@ class Extracted(Observed, Reply):
         return span
 
 
-class Reading(Details, Reply):
+class Reading(Profile, Reply):
+    design: str | None = None
     findings: list[Extracted]
 
 
@@ -93,7 +96,8 @@ class ExtractStudy(Question[Reading]):
 
     def check(self, reply: Reading) -> None:
         text = self.part.text
-        check_choice("design", reply.design, self.designs)
+        if reply.design or self.part.is_whole:
+            check_choice("design", reply.design or "", self.designs)
         if reply.doi and not (
             figures.dois(reply.doi) == [reply.doi] and figures.holds_doi(text, reply.doi)
         ):
@@ -104,6 +108,31 @@ class ExtractStudy(Question[Reading]):
         check_figures(reply.population, text)
         for finding in reply.findings:
             check_finding(finding, self.part.passages, self.categories, text)
+
+
+class Repeats(Reply):
+    repeats: list[list[int]]
+    """Groups of findings, counted from 1."""
+
+
+class FindRepeats(Question[Repeats]):
+    prompt = "study_repeats"
+    reply_type = Repeats
+
+    findings: list[Observed]
+
+    @property
+    def reply_allowance(self) -> int:
+        return 500
+
+    def check(self, reply: Repeats) -> None:
+        numbers = [n for group in reply.repeats for n in group]
+        if len(numbers) != len(set(numbers) & set(range(1, len(self.findings) + 1))):
+            raise InvalidReplyError(f"use each number from 1 to {len(self.findings)} at most once")
+        for group in reply.repeats:
+            findings = [self.findings[n - 1] for n in group]
+            if len({(finding.category, finding.direction) for finding in findings}) != 1:
+                raise InvalidReplyError(f"{group} must have one category and one direction")
 
 
 class Appraisal(Reply):

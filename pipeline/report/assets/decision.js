@@ -28,6 +28,7 @@ Object.assign(WORDS, {
   gate: ["定稿前的十二项检查", "The twelve-item gate"],
   gateNote: ["任何一项未通过或未运行，都不能判为可以推广。", "An item that failed or did not run bars adoption."],
   frame: ["研究框架", "Frame"],
+  essence: ["核心特征", "What defines it"],
   include: ["纳入标准", "Included if"],
   exclude: ["排除标准", "Excluded if"],
   for_whom: ["对象", "For whom"],
@@ -49,6 +50,7 @@ Object.assign(WORDS, {
   qualityOf: ["质量 {}", "quality {}"],
   pdf: ["PDF 第 {} 页", "PDF page {}"],
   page: ["第 {} 页", "page {}"],
+  repeatedAt: ["又见 {}", "also at {}"],
   image: ["第 {} 图", "image {}"],
   paragraph: ["第 {} 段", "paragraph {}"],
   included: ["纳入", "Included"],
@@ -86,6 +88,7 @@ Object.assign(STEPS, {
 });
 
 const said = (text) => text[english ? "en" : "zh"];
+const reasonOf = (...parts) => parts.filter(Boolean).map(said).join(" ");
 const listOf = (items) => (items.length ? h("ul", items.map((item) => h("li", item))) : say("none"));
 const rows = (pairs) => h("dl.opinions.spaced", pairs.filter(Boolean).map(([name, ...rest]) => [h("dt", name), h("dd", rest)]));
 
@@ -144,6 +147,8 @@ function findings() {
 
 function findingEntry(finding) {
   const { effect, location } = finding;
+  const pageOf = ({ page, pagination }) => page && say(pagination, page);
+  const again = [...new Set(finding.repeated_at.map((place) => pageOf(place) ?? place.heading))].filter(Boolean);
   const reported = finding.reported_as ?? (finding.category !== finding.counts_as && finding.category);
   const traits = [
     ruled("designs", detailsOf.get(finding.study).design),
@@ -161,18 +166,19 @@ function findingEntry(finding) {
       h("b", said(finding.outcome)), h("span.muted", traits.filter(Boolean).join(" · "))),
     h("p", said(finding.summary)),
     h("blockquote.exhibit", h("p.words", finding.span),
-      h("p.muted", [finding.id, location.heading, location.page && say(location.pagination, location.page)].filter(Boolean).join(" · "))),
+      h("p.muted", [finding.id, location.heading, pageOf(location), again.length && say("repeatedAt", again.join(english ? ", " : "、"))].filter(Boolean).join(" · "))),
     reported && h("p.unresolved", say("recategorised", ruled("outcomes", reported))),
     !finding.quality && h("p.unresolved", say("notCounted")));
 }
 
 function studies() {
-  const { fields, outcomes, include, exclude } = result.frame;
+  const { fields, essence, outcomes, include, exclude } = result.frame;
   const order = ["unresolved", "included", "excluded"];
   return [
     [...result.sources].sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status)).map(studyCard),
     panel(say("frame"), rows([
       ...Object.entries(fields).map(([name, text]) => [data.domain.frame[name] ? ruled("frame", name) : name, said(text)]),
+      essence && [say("essence"), said(essence)],
       [say("outcomes"), listOf(outcomes.map(({ category, outcome }) => [said(outcome), h("small", ruled("outcomes", category))]))],
       [say("include"), listOf(include.map(said))],
       [say("exclude"), listOf(exclude.map(said))],
@@ -191,11 +197,11 @@ function studyCard(study) {
   return h(study.status === "included" ? "article.card" : "article.card.outside", { "data-study": study.id },
     h("header", h("h3", details.title ?? study.id), h("p.chips", h(`span.chip.${study.status}`, say(study.status)))),
     facts.some(Boolean) && h("p.byline", facts.filter(Boolean).join(" · ")),
-    h("p", said(details.population ?? study.reason)),
+    h("p", details.population ? said(details.population) : reasonOf((study.opinions.llm3 ?? study.opinions.llm1)?.subject, study.reason)),
     original && h("p.unresolved", say("sameAs", original)),
     details.cause && h("p.unresolved", say("unextracted", details.detail)),
     opinions.length > 0 && h("details", { open: printing }, h("summary", say("opinions")),
-      rows(opinions.map(([role, opinion]) => [say(role), opinion.cause ? say(opinion.cause) : said(opinion.reason)]))));
+      rows(opinions.map(([role, opinion]) => [say(role), opinion.cause ? say(opinion.cause) : reasonOf(opinion.subject, opinion.reason)]))));
 }
 
 function scrutiny() {

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from pipeline.contracts.artifacts import SOURCES
-from pipeline.contracts.decision_domain import DecisionDomainFile
+from pipeline.contracts.decision_domain import DecisionDomain, DecisionDomainFile
 from pipeline.contracts.decisions import DecisionFrame, Details, Extraction, Finding, Study
 from pipeline.contracts.screening import Failure, Fragment
 from pipeline.contracts.sources import Locator
 from pipeline.errors import KaojuError
 from pipeline.llm.protocols import Models
-from pipeline.llm.questions.studies import ExtractStudy, Part, Reading
+from pipeline.llm.questions.studies import ExtractStudy, FindRepeats, Part, Reading
 from pipeline.stages.decision.texts import FullText, bind, full_texts
 from pipeline.stages.trial.hearing import hear, meanings
 from pipeline.text.quoting import only_words
@@ -47,15 +47,10 @@ async def extract(
 
     heard = await hear(models, "planner", [*map(questions, included)])
     read = {t.id: r for t, r in zip(included, heard, strict=True) if isinstance(r, list)}
-    details = {name: _details(replies) for name, replies in read.items()}
+    details = {name: _details(replies, rules) for name, replies in read.items()}
     originals = _namesakes(details, sorted(read, key=lambda name: -texts[name].words))
-    findings = [
-        bind(said, name, texts[name].pieces[said.n - 1], str(number), rules)
-        for name, replies in read.items()
-        if name not in originals
-        for number, said in enumerate((f for reply in replies for f in reply.findings), start=1)
-    ]
-    return findings, [
+    counted = [(texts[name], replies) for name, replies in read.items() if name not in originals]
+    return await _findings(counted, rules, models), [
         Extraction(
             study=text.id,
             details=outcome if isinstance(outcome, Failure) else details[text.id],
@@ -65,10 +60,47 @@ async def extract(
     ]
 
 
-def _details(replies: Sequence[Reading]) -> Details:
+async def _findings(
+    studies: Sequence[tuple[FullText, list[Reading]]], rules: DecisionDomain, models: Models
+) -> list[Finding]:
+    """A study read in parts gives a result once in its abstract, and again wherever it returns to it."""
+    found, questions = [], []
+    for text, parts in studies:
+        numbered = enumerate((said for part in parts for said in part.findings), start=1)
+        some = [bind(said, text.id, text.pieces[said.n - 1], str(n), rules) for n, said in numbered]
+        may_repeat = sum(bool(part.findings) for part in parts) > 1
+        found.append(some)
+        questions.append([FindRepeats(findings=[*some])] if may_repeat else [])
+    return [
+        finding
+        for some, heard in zip(found, await hear(models, "planner", questions), strict=True)
+        for finding in _once_each(some, heard[0].repeats if isinstance(heard, list) else [])
+    ]
+
+
+def _once_each(findings: Sequence[Finding], repeats: Iterable[list[int]]) -> Iterable[Finding]:
+    """Of each group the most telling stays, so that no verdict turns on which was dropped."""
+
+    def force(finding: Finding) -> tuple[bool, ...]:
+        effect, is_direct = finding.effect, finding.directness == "direct"
+        return is_direct, finding.in_scope, bool(effect and effect.low), bool(effect)
+
+    kept = dict(enumerate(findings, start=1))
+    for group in map(sorted, repeats):
+        best = max(group, key=lambda n: force(kept[n]))
+        places = [kept.pop(n).location for n in group if n != best]
+        kept[best] = kept[best].model_copy(update={"repeated_at": places})
+    return kept.values()
+
+
+def _details(replies: Sequence[Reading], rules: DecisionDomain) -> Details:
     """The first part holds the title and the abstract. Later ones hold other papers' DOIs."""
-    sample_size = next((reply.sample_size for reply in replies if reply.sample_size), None)
-    return Details(**replies[0].model_dump(exclude={"findings"}) | {"sample_size": sample_size})
+    weakest = min(reversed(rules.designs), key=lambda name: rules.designs[name].weight)
+    return Details(
+        **replies[0].model_dump(exclude={"findings", "design", "sample_size"}),
+        design=next((reply.design for reply in replies if reply.design), weakest),
+        sample_size=next((reply.sample_size for reply in replies if reply.sample_size), None),
+    )
 
 
 def _namesakes(details: dict[str, Details], longest_first: list[str]) -> dict[str, str]:

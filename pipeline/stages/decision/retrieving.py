@@ -140,7 +140,7 @@ def _of_parts(replies: Sequence[Opinion]) -> Opinion:
     order = ("include", "exclude", "unclear")
     chosen = min(replies, key=lambda reply: order.index(reply.decision))
     is_full = any(reply.full_text for reply in replies)
-    return Opinion(decision=chosen.decision, full_text=is_full, reason=chosen.reason)
+    return Opinion(**dict(chosen) | {"full_text": is_full})
 
 
 def _vote(opinion: Opinion) -> str:

@@ -10,6 +10,7 @@ from pipeline.contracts.decisions import (
     Extraction,
     Finding,
     Methodology,
+    Profile,
     Skeptic,
     Weighed,
 )
@@ -71,12 +72,15 @@ def case_of(
     }
     return Case(
         frame=frame,
-        populations={name: details.population.zh for name, details in studies.items()},
+        studies={
+            name: Profile(population=details.population, sample_size=details.sample_size)
+            for name, details in studies.items()
+        },
         findings=[
             Digest(
                 **finding.model_dump(include={"id", "direction", "directness", "in_scope", "span"}),
                 design=rules.designs[studies[finding.study].design].zh,
-                sample_size=finding.sample_size or studies[finding.study].sample_size,
+                sample_size=finding.sample_size,
                 category=finding.counts_as,
                 counts=finding.quality > 0,
                 summary=finding.summary.zh,
