@@ -1,12 +1,14 @@
 """Kaoju's task graph. `doit` builds every project, and `doit project=NAME` one.
 
-A step calls a function of `pipeline.stages` with its inputs, and writes what comes back to its
-targets. It is stale when an input, a prompt, a setting, a role's model or its code has changed.
-It is a step of a paper unless its `kind` says otherwise.
+A step calls a function of `pipeline.stages`, or of `pipeline.records`, with its inputs, and writes
+what comes back to its targets. It is stale when an input, a prompt, a setting, a role's model or
+its code has changed. It is a step of a paper unless its `kind` says otherwise.
 """
 
 from pipeline.build.graph import Graph, Tasks
 from pipeline.contracts import artifacts as files
+from pipeline.records import extracted as records
+from pipeline.records.guarding import TreeGuard
 
 graph = Graph()
 DOIT_CONFIG = graph.doit_config()
@@ -204,7 +206,7 @@ def task_extract_records() -> Tasks:
         settings=["extract"],
         roles=["planner"],
         prompts=["extract_*"],
-        targets=[files.FOUND_RECORDS],
+        targets=[records.FOUND],
     )
 
 
@@ -213,9 +215,19 @@ def task_file_records() -> Tasks:
     return graph.step(
         "records.filing.file_records",
         only_if="extract",
-        inputs=[files.FOUND_RECORDS],
-        settings=["record_tree"],
-        targets=[files.FILING, files.INCOMPLETE_CASES],
+        inputs=[records.FOUND],
+        targets=[records.FILING, records.INCOMPLETE_CASES],
+        tree=TreeGuard,
+    )
+
+
+def task_list_records() -> Tasks:
+    """List them, with their sources, for the report."""
+    return graph.step(
+        "records.listing.list_records",
+        only_if="extract",
+        inputs=[records.FOUND, records.FILING],
+        targets=[files.ANNEX],
     )
 
 
@@ -416,8 +428,7 @@ def task_report() -> Tasks:
             files.POLISHED,
             files.ABSTRACTS,
             files.MANUSCRIPT,
-            files.FOUND_RECORDS,
-            files.FILING,
+            files.ANNEX,
         ],
         settings=["idea", "style", "domain"],
         targets=[files.REPORT, files.CARDS],

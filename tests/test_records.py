@@ -9,11 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lunar_python import Solar
 
-from pipeline.stages.records.calendar import birth_in
+from pipeline.records.calendar import birth_in
+from pipeline.records.extracted import Found, FoundRule, Passage
+from pipeline.records.filing import file_records
+from pipeline.records.ganzhi import charts_in
+from pipeline.records.reigns import REIGNS
+from pipeline.records.schema import Source
+from pipeline.records.tree import RecordTree
 from pipeline.text.folding import fold
-from pipeline.text.ganzhi import charts_in
-from pipeline.text.reigns import REIGNS
 from tests.browsing import opened
+from tests.relaying import relay_to_the_end
 from tests.workspace import REPORT
 
 pytestmark = pytest.mark.no_claims
@@ -104,6 +109,56 @@ def test_one_statement_that_is_both_good_and_bad_is_not_contested(manual, provid
 
     provider.tamper = mixed
     assert list(build(manual)) == ["hypothesis/R0001", "hypothesis/R0002"]
+
+
+def stating(*values, tendency="good", start=0):
+    passage = Passage(words="某句", piece_ids=["pb:1a"], start=start, source=Source())
+    return FoundRule(
+        name="某格",
+        category="格局",
+        conditions=[{"type": "組合", "value": value} for value in values],
+        conclusion="某事",
+        aspect="吉凶",
+        tendency=tendency,
+        passage=passage,
+    )
+
+
+@pytest.mark.parametrize(
+    ("favoured", "shunned", "is_contested"),
+    [
+        (["日主為庚", "柱有寅"], ["柱有寅或午或戌", "日干是庚"], True),
+        (["運行東方或北方"], ["運行北方"], True),
+        (["柱有寅"], ["柱有午或戌"], False),
+        (["柱有寅"], ["月支為寅"], False),
+        (["柱有寅"], ["柱有寅", "柱有午"], False),
+        (["柱有寅或午"], ["柱有寅", "柱有午"], False),
+        (["柱無寅"], ["柱無寅或午"], False),
+    ],
+)
+def test_alternatives_are_contested_where_they_meet(tmp_path, favoured, shunned, is_contested):
+    found = Found(rules=[stating(*favoured), stating(*shunned, tendency="bad", start=9)])
+    filing, _ = file_records(found, tree=RecordTree(tmp_path / "outputs", tmp_path / "edits"))
+    assert [file.rule.status == "contested" for file in filing.files] == [is_contested] * 2
+
+
+def test_a_stem_that_sits_on_a_branch_may_be_written_as_a_pillar(manual, provider):
+    write_book(manual, [PAGES[0] + "　庚日坐申", *PAGES[1:]])
+    seated = {"conditions": [{"type": "組合", "value": "日柱為庚申"}]}
+
+    def reword(request, reply):
+        if request.kind == "rules":
+            return {"rules": [rule | seated for rule in reply["rules"] if "青雲" in rule["span"]]}
+        return None
+
+    provider.tamper = reword
+    assert list(build(manual)) == ["hypothesis/R0001"]
+
+
+def test_records_can_be_had_through_the_relay(offline_manual, provider):
+    offline_manual.save("kaoju.yaml", {"models": {"planner": {"provider": "relay", "model": "m"}}})
+    relay_to_the_end(offline_manual, provider)
+    assert build(offline_manual) == RULES
 
 
 def test_with_no_model_code_lists_the_charts_and_says_what_did_not_run(offline_manual):

@@ -2,12 +2,12 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 from tests.provider.replies import reply_to
 from tests.provider.server import Raw
+from tests.relaying import export, give, relay_to_the_end
 from tests.workspace import PROPOSAL, RAIN_PIECE, ROLES
 
 pytestmark = pytest.mark.no_claims
@@ -19,24 +19,6 @@ def relayed(workspace):
         "kaoju.yaml", {"models": {r: {"provider": "relay", "model": f"{r}-model"} for r in ROLES}}
     )
     return workspace
-
-
-def export(workspace, *options):
-    workspace.ok("relay", "export", "demo", "-o", "out.jsonl", *options)
-    return Path("out.jsonl").read_bytes().splitlines()
-
-
-def give(workspace, lines):
-    workspace.write("in.jsonl", "\n".join(lines))
-    return workspace.kaoju("relay", "import", "in.jsonl")
-
-
-def relay_to_the_end(workspace, provider):
-    for _ in range(40):
-        if not (lines := export(workspace)):
-            return
-        give(workspace, provider.answer(lines))
-    pytest.fail("the relay does not come to an end")
 
 
 @pytest.mark.no_claims(False)

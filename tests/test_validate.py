@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.stages.records.checking import check_tree
+from pipeline.records.checking import check_tree
 from tests.workspace import CORPUS, OUTLINE
 
 RULE = {

@@ -15,7 +15,8 @@ from pipeline.build.reporter import Reporter
 from pipeline.build.state import ContentChecker
 from pipeline.build.step import Input, Job, Step
 from pipeline.build.terminal import INTERRUPTED
-from pipeline.contracts.artifacts import Artifact, Joined
+from pipeline.build.tree import TreeKind
+from pipeline.contracts.formats import Artifact, Joined
 from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError, from_os_error
@@ -57,10 +58,11 @@ class Graph:
         optional: Sequence[Input] = (),
         then: Sequence[str] = (),
         only_if: Setting | None = None,
+        tree: TreeKind | None = None,
         kind: Kind | Literal["any"] = "paper",
     ) -> Tasks:
         """`then` names the tasks that make the optional inputs, to run after the other inputs."""
-        step = Step(stage, targets, inputs, settings, roles, prompts, optional, only_if)
+        step = Step(stage, targets, inputs, settings, roles, prompts, optional, only_if, tree)
         self._steps[stage] = step
         for project, guard in self._projects:
             job = Job(step, project, guard, self._absent.get(project, frozenset()))
@@ -148,8 +150,8 @@ def _withdrawal(job: Job) -> dict[str, Any]:
         try:
             for output in left:
                 job.guard.withdraw(output)
-            if job.tree_guard:
-                job.tree_guard.withdraw()
+            if job.tree:
+                job.tree.withdraw()
         except (KaojuError, OSError) as error:
             return _failure(error)
         return {"the step": "turned off"}

@@ -11,9 +11,10 @@ from pipeline.build.fingerprints import Fingerprints
 from pipeline.build.project import Project
 from pipeline.build.store import History
 from pipeline.build.tables import Table
-from pipeline.contracts.artifacts import PROVENANCE, Artifact
+from pipeline.contracts.artifacts import PROVENANCE
 from pipeline.contracts.base import Model
 from pipeline.contracts.files import replacing, write_bytes
+from pipeline.contracts.formats import Artifact
 from pipeline.contracts.provenance import Made
 from pipeline.errors import KaojuError
 

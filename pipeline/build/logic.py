@@ -46,6 +46,12 @@ def _version_of(program: str) -> str:
     )
 
 
+def module_of(stage: str) -> str:
+    """A stage is in `pipeline.stages`, or in a subpackage beside that."""
+    module = stage.rpartition(".")[0]
+    return f"stages.{module}" if _module_file(f"stages.{module}").is_file() else module
+
+
 @cache
 def logic_digest(module: str) -> str:
     """Cover the module, all that it imports from Kaoju, and the data files that those name."""

@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 from pipeline.build import workspace
 from pipeline.build.fingerprints import Fingerprints
 from pipeline.build.guard import undo_hint
+from pipeline.build.logic import module_of
 from pipeline.build.reading import arguments_of
 from pipeline.build.settings import read_environment, workspace_settings
 from pipeline.build.step import Job
-from pipeline.contracts.artifacts import Artifact
 from pipeline.contracts.files import replacing
+from pipeline.contracts.formats import Artifact
 from pipeline.contracts.provenance import Made, Receipt, Recipe
 from pipeline.errors import KaojuError
 from pipeline.llm.policy import Policy
@@ -41,17 +42,17 @@ class Performance:
         for target in job.step.targets:
             job.guard.keep_changes(target)
         self._warn_of_lost_models()
-        module, _, name = job.step.stage.rpartition(".")
-        stage = getattr(importlib.import_module(f"pipeline.stages.{module}"), name)
+        module = importlib.import_module(f"pipeline.{module_of(job.step.stage)}")
+        stage = getattr(module, job.step.stage.rpartition(".")[2])
         inputs, files = arguments_of(job)
         recipe = self._recipe(files)
         with self._naming_files():
             if job.step.roles:
                 asyncio.run(self._run_with_models(stage, inputs, recipe))
-            elif tree_guard := job.tree_guard:
-                seen = tree_guard.tree.changes()
-                self._finish(result := stage(*inputs, **job.settings), recipe)
-                tree_guard.unfold(result[0], seen)
+            elif tree := job.tree:
+                seen = tree.changes()
+                self._finish(result := stage(*inputs, **job.settings, tree=tree), recipe)
+                tree.unfold(result[0], seen)
             else:
                 self._finish(stage(*inputs, **job.settings), recipe)
 

@@ -9,15 +9,15 @@ from pipeline.build.logic import tool_versions
 from pipeline.build.settings import read_cast, read_environment
 from pipeline.build.workspace import OUTPUTS, PROJECTS, domain_file
 from pipeline.contracts.approval import Approval
-from pipeline.contracts.artifacts import MANUSCRIPT, REPORT, Artifact
+from pipeline.contracts.artifacts import MANUSCRIPT, REPORT
 from pipeline.contracts.attachments import Attachment
 from pipeline.contracts.corrections import CorrectionsFile
 from pipeline.contracts.decision_domain import DecisionDomainFile
 from pipeline.contracts.domain import DomainFile, DomainPath
 from pipeline.contracts.families import are_kin
 from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
+from pipeline.contracts.formats import Artifact
 from pipeline.contracts.project import ProjectFile
-from pipeline.contracts.records.tree import RecordTree
 from pipeline.contracts.review import ReviewFile
 from pipeline.contracts.settings import Cast, Role
 from pipeline.contracts.yaml_text import read_settings
@@ -46,7 +46,6 @@ Setting = Literal[
     "punctuate",
     "claims",
     "extract",
-    "record_tree",
     "carried",
     "domain",
     "self_review",
@@ -180,10 +179,6 @@ class Project:
     @property
     def corrections(self) -> CorrectionsFile:
         return CorrectionsFile(self.folder / "corrections.yaml")
-
-    @property
-    def record_tree(self) -> RecordTree:
-        return RecordTree(self.outputs, self.edits)
 
     @cached_property
     def references(self) -> LibraryFiles:

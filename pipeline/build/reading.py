@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pipeline.build.step import Input, Job
-from pipeline.contracts.artifacts import RECEIPTS, Artifact, Chained, Joined
+from pipeline.contracts.artifacts import RECEIPTS
+from pipeline.contracts.formats import Artifact, Chained, Joined
 from pipeline.contracts.provenance import Receipt, origins
 from pipeline.errors import KaojuError
 

@@ -19,6 +19,7 @@ from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache, digest_of
 from pipeline.llm.dialects import Completion
 from pipeline.llm.policy import Policy
+from pipeline.llm.questions import QUESTIONS, kinds_in
 from pipeline.llm.relay import formats
 from pipeline.llm.relay.batch_api import BatchApi, Submission, Submissions, in_files
 from pipeline.llm.relay.intake import Intake, take_in
@@ -26,10 +27,13 @@ from pipeline.llm.relay.outbox import Outbox, Request
 from pipeline.llm.servers import key_for
 from pipeline.llm.tokens import estimate_tokens
 from pipeline.llm.usage import Usage
+from pipeline.records import questions as record_questions
 
 log = logging.getLogger(__name__)
 
 MAX_ANSWER_BYTES = 2**30
+
+_KINDS = QUESTIONS | kinds_in(record_questions)
 SUBMITTED = workspace.CACHE / "batches"
 
 
@@ -102,7 +106,7 @@ def _take_in(answers: Iterable[formats.Returned]) -> Intake:
         ledger.record(request.project, usage._replace(model=request.body["model"]))
 
     with closing(ReplyCache(workspace.REPLIES)) as cache:
-        return take_in(answers, cache, enter)
+        return take_in(answers, _KINDS, cache, enter)
 
 
 def _api(project: Project, role: Role) -> BatchApi:
@@ -121,7 +125,7 @@ def _send(project: Project, request_ids: list[str], record: Path, policy: Policy
         requests = sorted(filter(None, map(Outbox(cache).get, request_ids)), key=lambda r: r.role)
     affordable: list[Request] = []
     for request in requests:
-        cost = estimate_tokens(request.body["messages"]) + request.question.reply_allowance
+        cost = estimate_tokens(request.body["messages"]) + request.question(_KINDS).reply_allowance
         try:
             with policy.reserving(cost):
                 policy.spent += cost

@@ -15,7 +15,7 @@ _UP_TO: dict[str | None, list[str]] = {
     "fragments": ["fragments", "documents", "scans"],
     "proposal": ["proposal", "decide_frame"],
     "corpus": ["corpus", "dossier", "report", "decide_retrieve"],
-    "records": ["dossier", "file_records", "report", "decide_extract"],
+    "records": ["dossier", "file_records", "list_records", "report", "decide_extract"],
     "outline": ["dossier", "outline", "report", "decide_extract"],
     "claims": ["dossier", "claims", "report", "decide_verdict"],
     "draft": ["dossier", "draft", "report", "decide_result"],

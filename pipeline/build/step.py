@@ -11,10 +11,11 @@ from pydantic_core import to_jsonable_python
 
 from pipeline.build import workspace
 from pipeline.build.guard import Guard
-from pipeline.build.logic import logic_digest, tool_versions
+from pipeline.build.logic import logic_digest, module_of, tool_versions
 from pipeline.build.project import Project, Setting
-from pipeline.build.tree_guard import TreeGuard
-from pipeline.contracts.artifacts import DRAFT, FILING, Artifact, Joined, receipt_of
+from pipeline.build.tree import Tree, TreeKind
+from pipeline.contracts.artifacts import DRAFT, receipt_of
+from pipeline.contracts.formats import Artifact, Joined
 from pipeline.contracts.provenance import Receipt
 from pipeline.contracts.settings import Role
 from pipeline.errors import KaojuError
@@ -33,7 +34,7 @@ class FileSet(Protocol):
 @dataclass(frozen=True)
 class Step:
     stage: str
-    """A function of `pipeline.stages`, by name, so that it is imported only when it must run."""
+    """A function, by name, so that it is imported only when it must run."""
     targets: Sequence[Artifact[Any]]
     inputs: Sequence[Input] = ()
     settings: Sequence[Setting] = ()
@@ -43,6 +44,8 @@ class Step:
     """Read after the inputs if they are there and current, but never built for this step's sake."""
     only_if: Setting | None = None
     """The setting that turns it off."""
+    tree: TreeKind | None = None
+    """What its first target unfolds into. The stage is given it too."""
 
     @cached_property
     def receipt(self) -> Artifact[Iterable[Receipt]]:
@@ -128,8 +131,7 @@ class Job:
     @cached_property
     def _lasting_signature(self) -> dict[str, str]:
         values = {f"the setting {name}": value for name, value in self.plain_settings.items()}
-        module, _, _ = self.step.stage.rpartition(".")
-        code = [f"stages.{module}", "contracts.artifacts"]
+        code = [module_of(self.step.stage), "contracts.artifacts"]
         if self.step.roles:
             code.append("llm.door")
         values["Kaoju's code for this step"] = [logic_digest(name) for name in code]
@@ -153,18 +155,12 @@ class Job:
     @property
     def disturbances(self) -> list[str]:
         found = [*map(self.guard.disturbance, self.step.outputs)]
-        return [
-            one
-            for one in (*found, self.tree_guard.disturbance() if self.tree_guard else None)
-            if one
-        ]
+        return [*filter(None, (*found, self.tree.disturbance() if self.tree else None))]
 
     @property
-    def tree_guard(self) -> TreeGuard | None:
-        """For the step whose first target unfolds into a tree of files."""
-        return (
-            TreeGuard(self.project.record_tree, self.guard) if FILING in self.step.targets else None
-        )
+    def tree(self) -> Tree | None:
+        kind, project = self.step.tree, self.project
+        return kind(project.outputs, project.edits, self.guard.aside) if kind else None
 
     def _carried(self) -> list[str]:
         """So that a new trial does not take from an edited draft the counter-evidence it quotes."""

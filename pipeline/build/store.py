@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from pipeline.build import journal
 from pipeline.build.workspace import HISTORY, OBJECTS
-from pipeline.contracts.artifacts import Artifact
 from pipeline.contracts.base import Model
 from pipeline.contracts.files import replacing
+from pipeline.contracts.formats import Artifact
 
 Author = Literal["generated", "edited"]
 

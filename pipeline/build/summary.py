@@ -1,10 +1,11 @@
 """The last words of a build: what it made, what it cost, and what deserves a look."""
 
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipeline.build.project import Project
-from pipeline.contracts.artifacts import ATTENTION, CARDS, FILING, INCOMPLETE_CASES, REPORT, RESULT
+from pipeline.contracts.artifacts import ANNEX, ATTENTION, CARDS, REPORT, RESULT
 from pipeline.templating import Phrasebook
 
 if TYPE_CHECKING:
@@ -15,14 +16,9 @@ say = Phrasebook("terminal")
 
 def what_was_made(project: Project, made: Collection[str], *, finished: bool) -> str:
     """`made` has the targets of the tasks that ran, in their order."""
-    records = [_records(project)] if project.path(FILING).as_posix() in made else []
-    return "\n".join([*records, _product(project, made, finished=finished)])
-
-
-def _records(project: Project) -> str:
-    incomplete = sum(1 for _ in INCOMPLETE_CASES.read(project.path(INCOMPLETE_CASES)))
-    filing = FILING.read(project.path(FILING))
-    return say("records", folder=project.outputs.as_posix(), filing=filing, incomplete=incomplete)
+    annex = project.path(ANNEX)
+    annexed = [ANNEX.read(annex).summary] if annex.as_posix() in made else []
+    return "\n".join([*annexed, _product(project, made, finished=finished)])
 
 
 def _product(project: Project, made: Collection[str], *, finished: bool) -> str:
@@ -31,8 +27,8 @@ def _product(project: Project, made: Collection[str], *, finished: bool) -> str:
     if finished:
         attention = ATTENTION.read(project.path(ATTENTION))
         return say("finished", project=project, folder=project.outputs.as_posix(), seen=attention)
-    views = [project.path(view).as_posix() for view in (REPORT, CARDS, INCOMPLETE_CASES)]
-    readable = [file for file in made if "/_processed_data/" not in file and file not in views]
+    views = [project.path(view).as_posix() for view in (REPORT, CARDS)]
+    readable = [file for file in made if Path(file).parent == project.outputs and file not in views]
     return say(
         "stopped",
         project=project,

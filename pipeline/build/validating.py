@@ -2,32 +2,32 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from pipeline.contracts import artifacts
-from pipeline.contracts.artifacts import CORPUS_YAML, MAX_ARTIFACT_BYTES, OUTLINE, Artifact
+from pipeline.contracts.artifacts import CORPUS_YAML, OUTLINE
 from pipeline.contracts.faults import Entry, Fault, entries_of
-from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text, write_bytes
+from pipeline.contracts.files import read_text, write_bytes
+from pipeline.contracts.formats import MAX_ARTIFACT_BYTES, Artifact
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.proposal import FrontMatter
-from pipeline.contracts.records.schema import Case, Rule
-from pipeline.contracts.records.tree import record_files
 from pipeline.errors import KaojuError
-from pipeline.stages.records.checking import FOLDERS, check_tree
+from pipeline.records import validating as records
+from pipeline.records.extracted import INCOMPLETE_CASES
+from pipeline.records.schema import Case, Rule
 
 _CONTRACTS: dict[str, Artifact[Any]] = {
     Path(artifact.name).name: artifact
-    for artifact in (*vars(artifacts).values(), *artifacts.FRAGMENTS.parts)
+    for artifact in (*vars(artifacts).values(), *artifacts.FRAGMENTS.parts, INCOMPLETE_CASES)
     if isinstance(artifact, Artifact)
     and re.fullmatch(r"[^_].*\.(jsonl?|yaml|md|docx)|.*_fragments\.jsonl", artifact.name)
 }
-_RECORD = re.compile(r"R\d+.*\.ya?ml|C\d+.*\.jsonl", re.IGNORECASE)
 _NOT_ENTERED = ("cache", "node_modules", "kanripo_repos", "edits")
 
 
@@ -41,14 +41,11 @@ class Validation:
 
 def validate_paths(paths: Iterable[Path]) -> Validation:
     files = list(dict.fromkeys(file for path in paths for file in _files_at(path)))
-    faults, trees = [], defaultdict(list)
-    for file in files:
-        if artifact := _contract_of(file):
-            faults += _of_a_contract(file, artifact)
-        else:
-            trees[_root_of(file)].append(file)
-    for root, members in trees.items():
-        faults += _of_records(root, members)
+    contracts = {file: artifact for file in files if (artifact := _contract_of(file))}
+    faults = [
+        *chain.from_iterable(starmap(_of_a_contract, contracts.items())),
+        *records.faults_of(file for file in files if file not in contracts),
+    ]
     errors = sum(fault.severity == "error" for fault in faults)
     return Validation(len(files), errors, len(faults) - errors, faults)
 
@@ -84,45 +81,12 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_known(file: Path) -> bool:
-    in_a_tree = _root_of(file) != file.resolve().parent and file.suffix.lower() in (
-        ".yml",
-        ".yaml",
-        ".jsonl",
-    )
-    return bool(_contract_of(file) or _RECORD.fullmatch(file.name) or in_a_tree)
+    return bool(_contract_of(file)) or records.is_record(file)
 
 
 def _contract_of(file: Path) -> Artifact[Any] | None:
     name = file.name.lower().replace(".generated.", ".")
     return _CONTRACTS.get(re.sub(r".*(?=_fragments\.jsonl$)", "kanripo", name))
-
-
-def _root_of(file: Path) -> Path:
-    """The folder that holds `rules/` and `cases/`; outside such a tree, the file's own."""
-    folder = file.resolve().parent
-    top = folder.parent if folder.parent.name in ("rules", "cases") else folder
-    return top.parent if top.name in ("rules", "cases") or top.name in FOLDERS else folder
-
-
-def _of_records(root: Path, files: list[Path]) -> list[Fault]:
-    """The rest of the tree is read too, since ids are unique in it and links lead into it."""
-    beside = (
-        f
-        for folder in ("", *FOLDERS)
-        for f in (root / folder).glob("*")
-        if _RECORD.fullmatch(f.name)
-    )
-    given = {file.resolve().as_posix(): file.as_posix() for file in files}
-    texts, faults = {}, []
-    for file in dict.fromkeys(
-        [*(f.resolve() for f in files), *record_files(root).values(), *beside]
-    ):
-        try:
-            texts[file.as_posix()] = read_text(file, MAX_SETTINGS_BYTES)
-        except KaojuError as error:
-            faults.append(Fault.of(error, file.as_posix()))
-    faults += check_tree(texts).faults
-    return [replace(fault, file=given[fault.file]) for fault in faults if fault.file in given]
 
 
 def _of_a_contract(file: Path, artifact: Artifact[Any]) -> list[Fault]:

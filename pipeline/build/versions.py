@@ -7,8 +7,9 @@ from typing import Any
 from pipeline.build import store, workspace
 from pipeline.build.audit.built import Built
 from pipeline.build.store import History, Version
-from pipeline.contracts.artifacts import FINAL_VERDICT, Artifact
+from pipeline.contracts.artifacts import FINAL_VERDICT
 from pipeline.contracts.files import sha256_of, write_bytes
+from pipeline.contracts.formats import Artifact
 from pipeline.errors import KaojuError
 
 GENERATED = "generated"

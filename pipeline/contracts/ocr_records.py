@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, AliasPath, BeforeValidator, ConfigDict, Field, ValidationError
 
-from pipeline.contracts.artifacts import MAX_ARTIFACT_BYTES, M
 from pipeline.contracts.base import Model, Text, Typed, describe, keyword
 from pipeline.contracts.files import read_text
+from pipeline.contracts.formats import MAX_ARTIFACT_BYTES, M
 from pipeline.errors import KaojuError
 
 UNKNOWN = "unknown"

@@ -18,7 +18,7 @@ say = Phrasebook("report")
 
 _ASSETS = Path(__file__).parent / "assets"
 _SHARED = ("dom", "words", "ruling", "graph")
-_PAPER = ("model", "searching", "overview", "passages", "browser", "outline", "claims", "records")
+_PAPER = ("model", "searching", "overview", "passages", "browser", "outline", "claims", "annex")
 _COMMON_HAN = "".join(map(chr, (*range(0x3400, 0xA000), *range(0xF900, 0xFB00))))
 
 

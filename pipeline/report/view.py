@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Self
 from urllib.parse import quote
 
+from pipeline.contracts.annex import Annex
 from pipeline.contracts.attachments import Attachment
 from pipeline.contracts.base import Model
 from pipeline.contracts.claims import Claims
@@ -17,7 +17,6 @@ from pipeline.contracts.outline import Outline
 from pipeline.contracts.project import OWN_STYLES
 from pipeline.contracts.proposal import Theme
 from pipeline.contracts.provenance import Made, Receipt
-from pipeline.contracts.records.extracted import Chart, Filed, Filing, Found
 from pipeline.contracts.review import Decision
 from pipeline.contracts.sources import Book, Locator
 from pipeline.manuscript.footnotes import Footnote, footnotes_of
@@ -64,23 +63,6 @@ class Node(Model):
     models: dict[str, str | None]
 
 
-class Records(Model):
-    files: list[Filed]
-    charts: list[Chart]
-    """Those that lack a birth date or a gender."""
-    not_run: list[str]
-    failed: list[str]
-
-    @classmethod
-    def of(cls, found: Found, filing: Filing) -> Self:
-        return cls(
-            files=[file.model_copy(update={"text": ""}) for file in filing.files],
-            charts=[chart for chart in found.charts if chart.lacks],
-            not_run=found.not_run,
-            failed=list(found.failures),
-        )
-
-
 class View(Model):
     idea: str
     title: str | None
@@ -99,7 +81,7 @@ class View(Model):
     outline: Outline | None
     claims: Claims | None = None
     domain: Domain | None = None
-    records: Records | None = None
+    annex: Annex | None = None
     quoted: list[str] | None
     footnotes: list[Footnote] | None
     graph: list[Node]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pipeline.contracts.annex import Annex
 from pipeline.contracts.attachments import Attachment
 from pipeline.contracts.claims import Claims
 from pipeline.contracts.domain import DomainFile
@@ -12,11 +13,10 @@ from pipeline.contracts.library import Library
 from pipeline.contracts.manuscript import Abstracts, Polished
 from pipeline.contracts.outline import Outline
 from pipeline.contracts.provenance import Receipt
-from pipeline.contracts.records.extracted import Filing, Found
 from pipeline.manuscript.paper import Paper
 from pipeline.report.cards import source_cards
 from pipeline.report.page import render
-from pipeline.report.view import Records, View, view_of
+from pipeline.report.view import View, view_of
 from pipeline.stages.trial.filing import admit_counter_evidence
 
 
@@ -32,8 +32,7 @@ def gather_view(
     polished: Polished | None,
     abstracts: Abstracts | None,
     manuscript: bytes | None,
-    found: Found | None,
-    filing: Filing | None,
+    annex: Annex | None,
     *,
     idea: str,
     style: str | Attachment,
@@ -43,9 +42,8 @@ def gather_view(
     paper = Paper.of(polished, abstracts, evidence, library) if polished and abstracts else None
     dossier = _with_counter_evidence(dossier, counter or [])
     view = view_of(idea, style, dossier, evidence, receipts, outline, draft, paper, manuscript)
-    records = Records.of(found, filing) if found and filing else None
     rules = domain.read() if claims else None
-    return view.model_copy(update={"claims": claims, "domain": rules, "records": records})
+    return view.model_copy(update={"claims": claims, "domain": rules, "annex": annex})
 
 
 def write_report(

@@ -3,7 +3,7 @@
 import re
 from html import unescape
 
-from pipeline.text.ganzhi import SIXTY
+from pipeline.records.ganzhi import SIXTY
 
 KINDS = {'"tendency"': "rules", '"birth_words"': "cases"}
 

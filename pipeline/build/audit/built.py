@@ -11,19 +11,9 @@ from pipeline.build.audit.pieces import FreshPool
 from pipeline.build.project import Project
 from pipeline.build.running import jobs_of
 from pipeline.build.step import Job
-from pipeline.contracts.artifacts import (
-    ABSTRACTS,
-    LIBRARY,
-    PLAN,
-    POLISHED,
-    QUOTABLE,
-    THEMES,
-    Artifact,
-    Joined,
-    M,
-    T,
-)
+from pipeline.contracts.artifacts import ABSTRACTS, LIBRARY, PLAN, POLISHED, QUOTABLE, THEMES
 from pipeline.contracts.evidence import Evidence
+from pipeline.contracts.formats import Artifact, Joined, M, T
 from pipeline.contracts.provenance import Origin, origins
 from pipeline.contracts.settings import ModelSettings, Role
 from pipeline.errors import KaojuError

@@ -9,6 +9,7 @@ from pipeline.build import ledger
 from pipeline.build.audit.built import SCREENERS, Built
 from pipeline.contracts import artifacts as files
 from pipeline.contracts.claims import Ruling, Source
+from pipeline.contracts.formats import Artifact
 from pipeline.contracts.review import Decision
 from pipeline.contracts.screening import Verdict
 from pipeline.contracts.sources import Locator, Piece
@@ -105,7 +106,7 @@ def _find(built: Built, typed: str) -> tuple[Piece, Passage]:
 
 
 def _screening(built: Built, piece_id: str) -> list[ThemeTrace]:
-    def records(artifact: files.Artifact[Any]) -> dict[str, Any]:
+    def records(artifact: Artifact[Any]) -> dict[str, Any]:
         listed = built.read(artifact) if built.has(artifact) else []
         return {record.matched_theme: record for record in listed if record.piece_id == piece_id}
 

@@ -14,6 +14,7 @@ from pipeline.errors import KaojuError
 from pipeline.llm.cache import ReplyCache, digest_of
 from pipeline.manuscript.audit import audit_quotations
 from pipeline.manuscript.readback import PrintedDocument
+from pipeline.records.extracted import FOUND
 
 Check = tuple[int, str | None]
 """How many things were checked, and the fault if there is one."""
@@ -61,6 +62,8 @@ def _against(path: Path | None, name: str, recorded: str) -> Check:
 
 def _outputs(built: Built) -> Iterator[Check]:
     for job in built.jobs.values():
+        if job.tree:
+            yield 0, job.tree.disturbance()
         for target in job.step.targets:
             if (origin := built.origins.get(target.name)) and (
                 built.has(target) or not target.disposable
@@ -137,17 +140,12 @@ def _quotations(built: Built) -> Iterator[Check]:
 
 
 def _records(built: Built) -> Iterator[Check]:
-    if not ((job := built.jobs.get("file_records")) and job.tree_guard):
+    if FOUND.name not in built.origins:
         return
-    yield 0, job.tree_guard.disturbance()
     texts = {fragment.piece_id: fragment.original_text for fragment in built.sources}
-    found = built.read(files.FOUND_RECORDS)
-    for passage in [rule.passage for rule in found.rules] + [c.passage for c in found.charts]:
-        is_there = passage.words in "".join(texts.get(i, "") for i in passage.piece_ids)
-        yield (
-            1,
-            None if is_there else f"this is not what its source file says: {passage.words[:60]}",
-        )
+    for passage in built.read(FOUND).passages:
+        fault = f"this is not what its source file says: {passage.words[:60]}"
+        yield 1, None if passage.stands_in(texts) else fault
 
 
 def _spans(built: Built) -> Iterator[Check]:

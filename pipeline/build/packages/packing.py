@@ -116,7 +116,7 @@ def _inputs(built: Built) -> Entries:
 def _outputs(built: Built) -> Entries:
     made = [built.project.outputs / WRITTEN]
     for job in built.jobs.values():
-        made += job.tree_guard.kept if job.tree_guard else []
+        made += job.tree.kept if job.tree else []
         for output in job.step.outputs:
             made += (
                 [] if output.disposable else [built.project.path(output), job.guard.beside(output)]

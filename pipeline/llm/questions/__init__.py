@@ -1,5 +1,6 @@
 """What the stages ask, and what counts as an answer. Each question has a file in `prompts/`."""
 
+from types import ModuleType
 from typing import Any
 
 from pipeline.llm.questions import (
@@ -10,29 +11,25 @@ from pipeline.llm.questions import (
     manuscript,
     outline,
     proposal,
-    records,
     scans,
     screening,
     studies,
 )
 from pipeline.llm.questions.base import Question
 
-QUESTIONS: dict[str, type[Question[Any]]] = {
-    name: kind
-    for module in (
-        claims,
-        decisions,
-        studies,
-        draft,
-        library,
-        manuscript,
-        outline,
-        proposal,
-        records,
-        scans,
-        screening,
-    )
-    for name, kind in vars(module).items()
-    if isinstance(kind, type) and issubclass(kind, Question)
-}
+Kinds = dict[str, type[Question[Any]]]
 """By the name under which a request that waits for the relay keeps its question."""
+
+
+def kinds_in(*modules: ModuleType) -> Kinds:
+    return {
+        name: kind
+        for module in modules
+        for name, kind in vars(module).items()
+        if isinstance(kind, type) and issubclass(kind, Question)
+    }
+
+
+QUESTIONS = kinds_in(
+    claims, decisions, draft, library, manuscript, outline, proposal, scans, screening, studies
+)

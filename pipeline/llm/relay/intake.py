@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from pipeline.contracts.settings import ModelSettings
 from pipeline.llm.cache import ReplyCache
 from pipeline.llm.dialects import Completion, ServerError, read_response
-from pipeline.llm.questions.base import InvalidReplyError
+from pipeline.llm.questions import Kinds
+from pipeline.llm.questions.base import InvalidReplyError, Question
 from pipeline.llm.questions.screening import Screen
 from pipeline.llm.relay.formats import Returned
 from pipeline.llm.relay.outbox import Outbox, Request
@@ -23,7 +25,10 @@ class Intake:
 
 
 def take_in(
-    answers: Iterable[Returned], cache: ReplyCache, on_answer: Callable[[Request, Completion], None]
+    answers: Iterable[Returned],
+    kinds: Kinds,
+    cache: ReplyCache,
+    on_answer: Callable[[Request, Completion], None],
 ) -> Intake:
     outbox, intake = Outbox(cache), Intake()
     for answer in answers:
@@ -33,7 +38,7 @@ def take_in(
             intake.answered += 1
             if outbox.is_new(request, completion):
                 on_answer(request, completion)
-            _store(request, completion, cache, outbox)
+            _store(request, request.question(kinds), completion, cache, outbox)
             intake.stored += 1
         except (InvalidReplyError, ServerError) as error:
             intake.faults.append(f"line {answer.line}: {error}")
@@ -48,8 +53,13 @@ def _request(answer: Returned, outbox: Outbox) -> Request:
     return request
 
 
-def _store(request: Request, completion: Completion, cache: ReplyCache, outbox: Outbox) -> None:
-    question = request.question
+def _store(
+    request: Request,
+    question: Question[Any],
+    completion: Completion,
+    cache: ReplyCache,
+    outbox: Outbox,
+) -> None:
     try:
         if completion.refusal:
             raise InvalidReplyError(f"refused: {completion.refusal}")

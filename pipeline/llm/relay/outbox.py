@@ -12,7 +12,7 @@ from pipeline.llm.dialects import Completion, picture_of, request_body
 from pipeline.llm.failures import PendingError
 from pipeline.llm.policy import Policy
 from pipeline.llm.prompts import Message
-from pipeline.llm.questions import QUESTIONS
+from pipeline.llm.questions import Kinds
 from pipeline.llm.questions.base import Question
 
 
@@ -54,9 +54,8 @@ class Request(Model):
     def id(self) -> str:
         return f"kaoju-{digest_of(self.home, self.body['messages'])[:32]}"
 
-    @property
-    def question(self) -> Question[Any]:
-        return QUESTIONS[self.kind].model_validate(self.fields)
+    def question(self, kinds: Kinds) -> Question[Any]:
+        return kinds[self.kind].model_validate(self.fields)
 
 
 class Outbox:

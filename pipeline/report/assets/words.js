@@ -113,6 +113,7 @@ const WORDS = {
   dependencies: ["依赖关系", "Dependencies"],
   legend: ["红框是可交给模型的步骤。", "A red frame marks a step that a model may do."],
   edited: ["经人工修改", "edited by hand"],
+  related: ["相关：", "Related: "],
   from: ["来自 {}", "from {}"],
 
   doAccept: ["收入", "Accept"],
@@ -152,6 +153,7 @@ const STEPS = {
   frame_claims: "框定论点", challenge_claims: "质询", admit_counter_evidence: "可引史料", audit_sources: "史料审查",
   file_counter_evidence: "辑录反证", find_parallels: "查同文", rule_on_claims: "裁定", polish: "核引文、润色",
   write_abstracts: "摘要", describe_method: "方法说明", typeset: "排版", write_checklist: "自检清单",
+  extract_records: "抽取规则与命例", file_records: "编号归档", list_records: "条目清单",
 };
 
 let english = remembered("language") === "en";

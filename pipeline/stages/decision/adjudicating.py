@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from typing import Any
 
-from pipeline.contracts.artifacts import FINDINGS, METHODOLOGY, SKEPTIC, SOURCES, Artifact
+from pipeline.contracts.artifacts import FINDINGS, METHODOLOGY, SKEPTIC, SOURCES
 from pipeline.contracts.decision_domain import DecisionDomainFile
 from pipeline.contracts.decisions import (
     DecisionFrame,
@@ -17,6 +17,7 @@ from pipeline.contracts.decisions import (
     Skeptic,
     Study,
 )
+from pipeline.contracts.formats import Artifact
 from pipeline.llm.protocols import Models
 from pipeline.llm.questions.decisions import DraftVerdict
 from pipeline.stages.decision.gate import Record

@@ -18,10 +18,10 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from pipeline.contracts.base import Some, Text, Typed, keyword
+from pipeline.records.ganzhi import SIXTY
+from pipeline.records.reigns import REIGNS
 from pipeline.text.folding import fold
-from pipeline.text.ganzhi import SIXTY
 from pipeline.text.han import NUMERAL
-from pipeline.text.reigns import REIGNS
 
 _keyword = BeforeValidator(keyword)
 _or_none = BeforeValidator(lambda typed: [] if typed is None else typed)

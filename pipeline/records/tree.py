@@ -11,6 +11,8 @@ from pipeline.contracts.base import Model, validate
 from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.errors import KaojuError
 
+SUFFIXES = (".yml", ".yaml", ".jsonl")
+
 _STATUS = re.compile(r"""(?im)^(status *[:：] *["']?)([a-z]+)""")
 
 
@@ -43,7 +45,7 @@ def record_files(root: Path) -> dict[str, Path]:
     return {
         file.relative_to(root).as_posix(): file
         for file in sorted(found)
-        if file.suffix.lower() in (".yml", ".yaml", ".jsonl") and file.name[0] not in ".~"
+        if file.suffix.lower() in SUFFIXES and file.name[0] not in ".~"
     }
 
 
@@ -55,11 +57,6 @@ def record_texts(root: Path) -> dict[str, str]:
 class RecordTree:
     outputs: Path
     edits: Path
-
-    @property
-    def files(self) -> dict[str, Path]:
-        """None: like other edits, these are watched by a guard."""
-        return {}
 
     @property
     def ids_file(self) -> Path:

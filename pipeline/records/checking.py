@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from pipeline.contracts.base import keyword, lower_names
 from pipeline.contracts.faults import Entry, Fault, entries_of
-from pipeline.contracts.records.schema import Bazi, Birth, Case, Completeness, Rule
 from pipeline.contracts.yaml_text import retyped
-from pipeline.stages.records.calendar import pillars_of
+from pipeline.records.calendar import pillars_of
+from pipeline.records.schema import Bazi, Birth, Case, Completeness, Rule
 
 FOLDERS = ("active", "contested", "hypothesis")
 

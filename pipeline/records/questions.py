@@ -1,14 +1,19 @@
 """The questions that read one page of a manual for its rules, or for its cases."""
 
+import re
+
 from pipeline.contracts.base import Line, Model, Text
-from pipeline.contracts.records.extracted import Stated
-from pipeline.contracts.records.schema import Bazi, FactCategory
 from pipeline.llm.questions.base import Card, InvalidReplyError, Question, Reply
+from pipeline.records.extracted import Stated
+from pipeline.records.ganzhi import STEMS, pillars_in
+from pipeline.records.schema import Bazi, FactCategory
 from pipeline.text.folding import fold
-from pipeline.text.ganzhi import pillars_in
 from pipeline.text.quoting import locate, only_words
 
 SHORTEST_SPAN = 4
+
+_SEATED = re.compile(f"([{STEMS}])[日干木火土金水]?自?坐(.)")
+"""壬日坐辰 says 壬辰."""
 
 
 class Page(Model):
@@ -103,5 +108,6 @@ class ExtractCases(Question[ReadCases]):
 
 def _check_pillars(pillars: set[str], page: Page) -> None:
     shown = fold("".join(title for _, title in page.card.chapters) + page.text)
+    shown += "".join(f" {stem}{branch}" for stem, branch in _SEATED.findall(shown))
     if unseen := sorted(pillars - pillars_in(shown)):
         raise InvalidReplyError(f"{'、'.join(unseen)} is not in the text; do not work it out")

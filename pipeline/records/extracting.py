@@ -8,18 +8,18 @@ from functools import cached_property
 
 from pipeline.contracts.evidence import Evidence, Witness, runs
 from pipeline.contracts.project import Extract
-from pipeline.contracts.records.extracted import Chart, Found, FoundRule, Lack, Passage
-from pipeline.contracts.records.schema import Bazi, Birth, Fact, Gender, Source
 from pipeline.contracts.screening import Failure
 from pipeline.llm.concurrency import both
 from pipeline.llm.protocols import Models
-from pipeline.llm.questions.records import ExtractCases, ExtractRules, Page, ReadCase
 from pipeline.manuscript.places import Place
+from pipeline.records.calendar import birth_in
+from pipeline.records.extracted import Chart, Found, FoundRule, Lack, Passage
+from pipeline.records.ganzhi import charts_in, pillars_in
+from pipeline.records.questions import ExtractCases, ExtractRules, Page, ReadCase
+from pipeline.records.schema import Bazi, Birth, Fact, Gender, Source
 from pipeline.stages.cards import card
-from pipeline.stages.records.calendar import birth_in
 from pipeline.stages.trial.hearing import hear
 from pipeline.text.folding import fold
-from pipeline.text.ganzhi import charts_in, pillars_in
 from pipeline.text.quoting import locate
 
 log = logging.getLogger(__name__)

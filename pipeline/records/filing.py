@@ -1,21 +1,20 @@
 """Merge what was found, give each record an id that lasts, and lay a person's versions over it."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count, product, starmap
 from typing import TypeVar
 
-from pipeline.contracts.records.extracted import Chart, Filed, Filing, Found, FoundRule, Passage
-from pipeline.contracts.records.schema import Case, Rule
-from pipeline.contracts.records.tree import RecordTree, id_of
 from pipeline.contracts.yaml_text import dump_yaml
 from pipeline.errors import KaojuError
-from pipeline.stages.records.checking import check_tree
+from pipeline.records.checking import check_tree
+from pipeline.records.comparing import are_opposed, what_it_asks_about, what_it_says
+from pipeline.records.extracted import Chart, Filed, Filing, Found, FoundRule, Passage
+from pipeline.records.schema import Case, Rule
+from pipeline.records.tree import RecordTree, id_of
 from pipeline.templating import Phrasebook
 from pipeline.text.folding import fold
-from pipeline.text.quoting import only_words
 
 log = logging.getLogger(__name__)
 say = Phrasebook("records")
@@ -24,14 +23,12 @@ T = TypeVar("T")
 
 MOST_RECORDS = 9999
 
-_SYNONYMS = {"日干|日元": "日主", "月令|月建": "月支", "杀|偏官|七煞": "煞", "七(?=煞)|[为是]": ""}
 
-
-def file_records(found: Found, *, record_tree: RecordTree) -> tuple[Filing, list[Chart]]:
-    theirs = record_tree.persons_versions()
-    rules = _grouped(found.rules, _what_it_says)
+def file_records(found: Found, *, tree: RecordTree) -> tuple[Filing, list[Chart]]:
+    theirs = tree.persons_versions()
+    rules = _grouped(found.rules, what_it_says)
     cases = _grouped((chart for chart in found.charts if not chart.lacks), _whose_it_is)
-    ids = record_tree.ids()
+    ids = tree.ids()
     ids |= {f"added as {own}": own for own in sorted({*map(id_of, theirs)} - {*ids.values()})}
     for letter, keys in (("R", rules), ("C", cases)):
         ids |= _new_ids(letter, [k for k in keys if k not in ids], {*ids.values()})
@@ -45,7 +42,7 @@ def file_records(found: Found, *, record_tree: RecordTree) -> tuple[Filing, list
         raise KaojuError(
             "\n  ".join(["some rules or cases are at fault", *map(str, errors)]),
             "correct each of these, and build again.",
-            record_tree.outputs,
+            tree.outputs,
         )
     for warning in checked.faults:
         log.warning("%s", warning)
@@ -72,35 +69,9 @@ def _grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
     return dict(groups)
 
 
-def _plain(words: str) -> str:
-    """However it is spelt, and in whatever order it gives alternatives."""
-    plain = fold(only_words(words))
-    for synonyms, usual in _SYNONYMS.items():
-        plain = re.sub(synonyms, usual, plain)
-    return re.sub("(?:.或)+.$", lambda some: "或".join(sorted(some[0].split("或"))), plain)
-
-
-def _conditions(rule: FoundRule) -> str:
-    return " ".join(sorted({_plain(condition.value) for condition in rule.conditions}))
-
-
-def _what_it_says(rule: FoundRule) -> str:
-    outcome = _plain(rule.conclusion) if rule.tendency == "neither" else rule.tendency
-    return f"{_conditions(rule)}: {rule.aspect} {outcome}"
-
-
 def _whose_it_is(chart: Chart) -> str:
     day = chart.birth and (chart.birth.year, chart.birth.month, chart.birth.day)
     return f"{day} {chart.gender} {chart.bazi.hour_pillar or ''} {fold(chart.person)}"
-
-
-def _are_opposed(one: FoundRule, other: FoundRule) -> bool:
-    """Good or bad luck in general can contradict any one respect of it. One statement that
-    mixes the two, such as "high office, but not for long", does not contradict itself.
-    """
-    is_one_matter = one.aspect == other.aspect or "吉凶" in (one.aspect, other.aspect)
-    is_opposite = {one.tendency, other.tendency} == {"good", "bad"}
-    return is_one_matter and is_opposite and not one.passage.overlaps(other.passage)
 
 
 def _new_ids(letter: str, keys: Sequence[str], taken: Collection[str]) -> dict[str, str]:
@@ -115,13 +86,13 @@ def _new_ids(letter: str, keys: Sequence[str], taken: Collection[str]) -> dict[s
 def _rule_files(
     rules: Mapping[str, list[FoundRule]], ids: Mapping[str, str]
 ) -> Iterator[tuple[str, str]]:
-    alike = _grouped(rules, lambda key: _conditions(rules[key][0]))
+    alike = _grouped(rules, lambda key: what_it_asks_about(rules[key][0]))
     for key, places in rules.items():
         first = places[0]
         rivals = [
             ids[other]
-            for other in alike[_conditions(first)]
-            if any(starmap(_are_opposed, product(places, rules[other])))
+            for other in alike[what_it_asks_about(first)]
+            if any(starmap(are_opposed, product(places, rules[other])))
         ]
         rule = Rule(
             id=ids[key],

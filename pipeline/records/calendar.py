@@ -6,11 +6,11 @@ import unicodedata
 from lunar_python import LunarMonth, Solar
 from pydantic import ValidationError
 
-from pipeline.contracts.records.schema import Birth
+from pipeline.records.ganzhi import SIXTY
+from pipeline.records.reigns import REIGNS, years_of_reign
+from pipeline.records.schema import Birth
 from pipeline.text.folding import fold
-from pipeline.text.ganzhi import SIXTY
 from pipeline.text.han import NUMERAL, value_of
-from pipeline.text.reigns import REIGNS, years_of_reign
 
 _NUMBER = rf"(?:\d{{1,4}}|{NUMERAL})"
 _GANZHI = "|".join(SIXTY)

@@ -1,9 +1,13 @@
 """What is found in the final corpus, before it has ids; and the files that it becomes."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
 from pipeline.contracts.base import Line, Model, Some, Text
-from pipeline.contracts.records.schema import (
+from pipeline.contracts.formats import json_file, jsonl_file
+from pipeline.contracts.screening import Failure
+from pipeline.records.schema import (
     Bazi,
     Birth,
     Case,
@@ -14,7 +18,6 @@ from pipeline.contracts.records.schema import (
     Rule,
     Source,
 )
-from pipeline.contracts.screening import Failure
 
 Aspect = Literal["吉凶", "貴賤", "貧富", "壽夭", "健康", "婚姻", "六親", "性情", "成格"]
 Tendency = Literal["good", "bad", "neither"]
@@ -30,6 +33,10 @@ class Passage(Model):
     """In the first of those."""
     source: Source
     remarks: list[str] = []
+
+    def stands_in(self, texts: Mapping[str, str]) -> bool:
+        """`texts` has the text of each piece."""
+        return self.words in "".join(texts.get(piece_id, "") for piece_id in self.piece_ids)
 
     def overlaps(self, other: "Passage") -> bool:
         first, second = sorted([self, other], key=lambda passage: passage.start)
@@ -75,6 +82,10 @@ class Found(Model):
     failures: dict[str, Failure] = {}
     """By kind and piece."""
 
+    @property
+    def passages(self) -> list[Passage]:
+        return [rule.passage for rule in self.rules] + [chart.passage for chart in self.charts]
+
 
 class Filed(Model):
     """One file of the tree."""
@@ -94,3 +105,11 @@ class Filing(Model):
     files: list[Filed]
     ids: dict[str, str]
     """By what a record says. An id is never given to another."""
+
+
+FOUND = replace(
+    json_file("_processed_data/found_records.json", Found),
+    has_failures=lambda found: bool(found.failures),
+)
+FILING = json_file("_processed_data/filing.json", Filing)
+INCOMPLETE_CASES = jsonl_file("cases/incomplete.jsonl", Chart)

@@ -1,15 +1,15 @@
 """The guard of the tree of rules and cases, whose files a person may edit, move and add to."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.build.guard import Guard
 from pipeline.contracts.base import Model
 from pipeline.contracts.files import write_bytes
-from pipeline.contracts.records.extracted import Filing
-from pipeline.contracts.records.tree import (
+from pipeline.errors import KaojuError
+from pipeline.records.extracted import Filing
+from pipeline.records.tree import (
     Ids,
     RecordTree,
     Unfolded,
@@ -17,61 +17,59 @@ from pipeline.contracts.records.tree import (
     record_files,
     record_texts,
 )
-from pipeline.errors import KaojuError
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class TreeGuard:
-    tree: RecordTree
-    guard: Guard
+class TreeGuard(RecordTree):
+    aside: Callable[[Path, str], Path]
+    """Where to keep a version of a file, by its hash."""
 
     @property
     def kept(self) -> list[Path]:
-        """All that a package must hold of it."""
-        roots = (self.tree.outputs, self.tree.edits)
+        roots = (self.outputs, self.edits)
         files = (file for root in roots for file in record_files(root).values())
-        return [*files, self.tree.ids_file, self.tree.unfolded_file]
+        return [*files, self.ids_file, self.unfolded_file]
 
     def disturbance(self) -> str | None:
         try:
-            unfolded = self.tree.unfolded()
-            now, edits = (_digests(record_texts(r)) for r in (self.tree.outputs, self.tree.edits))
+            unfolded = self.unfolded()
+            now, edits = (_digests(record_texts(r)) for r in (self.outputs, self.edits))
         except KaojuError as error:  # the task reports it
             return f"{error.file} cannot be read"
         if changed := _first_difference(now, unfolded.ours):
             return f"{changed} was edited, moved or deleted"
         if changed := _first_difference(edits, {path: now[path] for path in unfolded.edited}):
             return f"the edit of {changed} was changed or dropped"
-        return None if self.tree.ids_file.is_file() else "the record of ids is missing"
+        return None if self.ids_file.is_file() else "the record of ids is missing"
 
     def unfold(self, filing: Filing, seen: Mapping[str, str]) -> None:
         """`seen` has the changes that the filing took in. One made since is left for the next build."""
         texts = {file.path: file.text for file in filing.files}
         edits = {file.path: file.text for file in filing.files if file.edited}
-        _write(self.tree.ids_file, Ids(ids=filing.ids))
+        _write(self.ids_file, Ids(ids=filing.ids))
         self._keep(edits)
-        old, new = self.tree.unfolded().ours, _digests(texts)
+        old, new = self.unfolded().ours, _digests(texts)
         both = {path: [*old.get(path, ()), *new.get(path, ())] for path in {**old, **new}}
-        _write(self.tree.unfolded_file, Unfolded(ours=both))
-        later = {path for path, text in self.tree.changes().items() if text != seen.get(path)}
-        _make_equal(self.tree.outputs, texts, but=later)
-        _write(self.tree.unfolded_file, Unfolded(ours=new, edited=list(edits)))
+        _write(self.unfolded_file, Unfolded(ours=both))
+        later = {path for path, text in self.changes().items() if text != seen.get(path)}
+        _make_equal(self.outputs, texts, but=later)
+        _write(self.unfolded_file, Unfolded(ours=new, edited=list(edits)))
 
     def withdraw(self) -> None:
         """Remove what the build wrote. Edits stay in the project's folder."""
-        _make_equal(self.tree.outputs, {}, but=set(self.tree.changes()))
-        self.tree.unfolded_file.unlink(missing_ok=True)
+        _make_equal(self.outputs, {}, but=set(self.changes()))
+        self.unfolded_file.unlink(missing_ok=True)
 
     def _keep(self, edits: Mapping[str, str]) -> None:
         """An edit that was changed in both places is set aside before it is replaced."""
-        ours = self.tree.unfolded().ours
-        for path, text in record_texts(self.tree.edits).items():
+        ours = self.unfolded().ours
+        for path, text in record_texts(self.edits).items():
             if text != edits.get(path) and digest_of(text) not in ours.get(path, ()):
-                write_bytes(copy := self.guard.aside(Path(path), digest_of(text)), text.encode())
-                log.warning("%s is replaced, and kept as %s.", self.tree.edits / path, copy)
-        _make_equal(self.tree.edits, edits, but=set())
+                write_bytes(copy := self.aside(Path(path), digest_of(text)), text.encode())
+                log.warning("%s is replaced, and kept as %s.", self.edits / path, copy)
+        _make_equal(self.edits, edits, but=set())
 
 
 def _digests(texts: Mapping[str, str]) -> dict[str, list[str]]:

@@ -1,1 +1,0 @@
-"""Rules and cases: their schema, what is extracted for them, and the tree that they lie in."""

@@ -1,0 +1,60 @@
+"""When two rules are one, and when they contradict each other. Both go by their wording."""
+
+import re
+
+from pipeline.records.extracted import FoundRule
+from pipeline.text.folding import fold
+from pipeline.text.quoting import only_words
+
+_SYNONYMS = {"日干|日元": "日主", "月令|月建": "月支", "杀|偏官|七煞": "煞", "七(?=煞)|[为是]": ""}
+# 柱無甲或乙 is left out: it means neither, and so offers no choice.
+_CHOICE = re.compile("(柱有|年月有|运行|生于|流年|格局|[年月日时][柱干支主])(.+)")
+
+
+def what_it_says(rule: FoundRule) -> str:
+    conditions = sorted({_plain(condition.value) for condition in rule.conditions})
+    outcome = _plain(rule.conclusion) if rule.tendency == "neither" else rule.tendency
+    return f"{' '.join(conditions)}: {rule.aspect} {outcome}"
+
+
+def what_it_asks_about(rule: FoundRule) -> str:
+    """Rules that differ in this cannot be opposed, and need not be compared."""
+    return " ".join(sorted({subject for choice in _choices(rule) for subject, _ in choice}))
+
+
+def are_opposed(one: FoundRule, other: FoundRule) -> bool:
+    """Good or bad luck in general can contradict any one respect of it. One statement that
+    mixes the two, such as "high office, but not for long", does not contradict itself.
+    """
+    is_one_matter = one.aspect == other.aspect or "吉凶" in (one.aspect, other.aspect)
+    is_opposite = {one.tendency, other.tendency} == {"good", "bad"}
+    return (
+        is_one_matter
+        and is_opposite
+        and not one.passage.overlaps(other.passage)
+        and _can_be_read_alike(one, other)
+    )
+
+
+def _can_be_read_alike(one: FoundRule, other: FoundRule) -> bool:
+    """柱有寅或午 stands for two rules, and one of them has the condition 柱有寅."""
+    ours, theirs = _choices(one), _choices(other)
+    shared = set().union(*ours) & set().union(*theirs)
+    return len(ours) == len(theirs) and all(choice & shared for choice in (*ours, *theirs))
+
+
+def _choices(rule: FoundRule) -> set[frozenset[tuple[str, str]]]:
+    """For each condition, its subject with each value that meets it."""
+    choices = set()
+    for plain in (_plain(condition.value) for condition in rule.conditions):
+        subject, values = found.groups() if (found := _CHOICE.fullmatch(plain)) else (plain, "")
+        choices.add(frozenset((subject, value) for value in values.split("或")))
+    return choices
+
+
+def _plain(words: str) -> str:
+    """However it is spelt, and in whatever order it gives alternatives."""
+    plain = fold(only_words(words))
+    for synonyms, usual in _SYNONYMS.items():
+        plain = re.sub(synonyms, usual, plain)
+    return re.sub("(?:.或)+.$", lambda some: "或".join(sorted(some[0].split("或"))), plain)

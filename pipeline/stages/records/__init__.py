@@ -1,1 +1,0 @@
-"""Rules and cases: find them in the final corpus, file them under lasting ids, and check them."""
