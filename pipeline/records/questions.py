@@ -32,8 +32,8 @@ class Page(Model):
         span = locate(words, self.card.text + self.after)
         if not span or span.start >= len(self.card.text) or len(only_words(words)) < SHORTEST_SPAN:
             raise InvalidReplyError(
-                "this is no unbroken stretch that starts on the page, or it ends halfway between "
-                f"text and note; copy it exactly: {words[:60]}"
+                "copy an unbroken stretch that starts on the page; one that runs into or out of "
+                f"a note, even to the next note, must hold that note whole: {words[:60]}"
             )
         return span
 

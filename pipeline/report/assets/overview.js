@@ -48,7 +48,7 @@ function funnel(final) {
         count === null ? h("span.pending", say("notYet")) : h("strong", number(count)),
         h("span", say(stage)),
         bar((count ?? 0) / data.pages_read)))),
-    h("p.aside", [say("funnelNote"), unread > 0 && say("unreadNote", unread), say("countsNote")].filter(Boolean).join(" ")));
+    h("p.aside", [say("funnelNote"), unread > 0 && say("unreadNote", unread), data.claims && data.quoted && say("counterNote"), say("countsNote")].filter(Boolean).join(" ")));
 }
 
 function bar(share) {

@@ -23,6 +23,7 @@ const WORDS = {
   final: ["收入总库", "In the final corpus"],
   anchored: ["列入大纲", "In the outline"],
   quotedPages: ["正文引用", "Quoted"],
+  counterNote: ["正文所引的也包括反证，所以可以多于列入大纲的。", "Counter-evidence is quoted too, so more can be quoted than the outline has."],
   byTheme: ["按主题", "By theme"],
   byBook: ["按书", "By book"],
   byDynasty: ["按成书时代", "By dynasty of the book"],
