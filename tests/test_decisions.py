@@ -175,6 +175,7 @@ def test_a_failed_gate_item_bars_adoption(decision, provider, kind, change, item
     tampering(provider, kind, change)
     final = decision.on(**TWO_TRIALS)
     assert final["gate"][item] == "failed"
+    assert f"Gate item not passed: {item}" in decision.result.out
     assert final["verdict"] == "PILOT"
 
 
@@ -243,6 +244,15 @@ def test_a_study_beyond_the_context_is_read_in_parts_with_none_left_out(online, 
     assert decision["result.json"]["extractions"][0]["details"]["design"] == "randomised"
     (finding,) = final["findings"]
     assert (finding["effect"]["low"], len(finding["repeated_at"])) == ("0.21", 1)
+
+
+def test_of_two_statements_of_a_result_the_one_with_figures_is_kept(online, provider):
+    online.use(provider, planner={"context": 12_000})
+    vague, exact = (f"Result: pupils scored higher, {how}." for how in ("mostly", "17 of 18"))
+    decision = Decision(online)
+    decision.add(a=f"{vague}\n\n{study('a', exact, words=6000)}")
+    online.ok("build", "tutor", "--until", "outline")
+    assert [finding["span"] for finding in decision["evidence.jsonl"]] == [exact[8:]]
 
 
 @pytest.mark.parametrize("repeats", [[[1, 3]], [[1, 2], [2, 1]], [[1, 4]], [[]]], ids=str)

@@ -12,6 +12,7 @@ from pipeline.llm.protocols import Models
 from pipeline.llm.questions.studies import ExtractStudy, FindRepeats, Part, Reading
 from pipeline.stages.decision.texts import FullText, bind, full_texts
 from pipeline.stages.trial.hearing import hear, meanings
+from pipeline.text.figures import numbers
 from pipeline.text.quoting import only_words
 
 
@@ -79,11 +80,12 @@ async def _findings(
 
 
 def _once_each(findings: Sequence[Finding], repeats: Iterable[list[int]]) -> Iterable[Finding]:
-    """Of each group the most telling stays, so that no verdict turns on which was dropped."""
+    """The one that weighs most stays, so that merging hides no harm; then the one with most figures."""
 
-    def force(finding: Finding) -> tuple[bool, ...]:
+    def force(finding: Finding) -> tuple[int, ...]:
         effect, is_direct = finding.effect, finding.directness == "direct"
-        return is_direct, finding.in_scope, bool(effect and effect.low), bool(effect)
+        detail = bool(effect and effect.low), bool(effect), len(numbers(finding.span))
+        return is_direct, finding.in_scope, *detail
 
     kept = dict(enumerate(findings, start=1))
     for group in map(sorted, repeats):
