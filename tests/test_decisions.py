@@ -64,6 +64,12 @@ def decision(online):
     return Decision(online)
 
 
+@pytest.fixture
+def in_parts(online, provider):
+    online.use(provider, **{role: {"context": 12_000} for role in ("llm1", "llm2", "planner")})
+    return Decision(online)
+
+
 def tampering(provider, kind, change):
     """Change each reply of a kind in place."""
 
@@ -246,24 +252,48 @@ def test_a_study_beyond_the_context_is_read_in_parts_with_none_left_out(online, 
     assert (finding["effect"]["low"], len(finding["repeated_at"])) == ("0.21", 1)
 
 
-def test_of_two_statements_of_a_result_the_one_with_figures_is_kept(online, provider):
-    online.use(provider, planner={"context": 12_000})
+def test_of_two_statements_of_a_result_the_one_with_figures_is_kept(online, in_parts):
     vague, exact = (f"Result: pupils scored higher, {how}." for how in ("mostly", "17 of 18"))
-    decision = Decision(online)
-    decision.add(a=f"{vague}\n\n{study('a', exact, words=6000)}")
+    in_parts.add(a=f"{vague}\n\n{study('a', exact, words=6000)}")
     online.ok("build", "tutor", "--until", "outline")
-    assert [finding["span"] for finding in decision["evidence.jsonl"]] == [exact[8:]]
+    assert [finding["span"] for finding in in_parts["evidence.jsonl"]] == [exact[8:]]
 
 
 @pytest.mark.parametrize("repeats", [[[1, 3]], [[1, 2], [2, 1]], [[1, 4]], [[]]], ids=str)
-def test_a_harm_cannot_be_merged_away_as_a_repeat(online, provider, repeats):
-    online.use(provider, planner={"context": 12_000})
+def test_a_harm_cannot_be_merged_away_as_a_repeat(online, in_parts, provider, repeats):
     tampering(provider, "study_repeats", lambda reply: reply.update(repeats=repeats))
-    decision = Decision(online)
-    decision.add(a=f"{LONG}\n{HARM}")
+    in_parts.add(a=f"{LONG}\n{HARM}")
     online.ok("build", "tutor", "--until", "outline")
-    directions = [finding["direction"] for finding in decision["evidence.jsonl"]]
+    directions = [finding["direction"] for finding in in_parts["evidence.jsonl"]]
     assert directions == ["positive", "positive", "negative"]
+
+
+def test_different_effects_are_not_merged_and_a_failed_merge_is_retried(in_parts, provider):
+    in_parts.add(a=LONG.replace("0.42.", "0.05."))
+    assert "different effects" in in_parts.workspace.ok("build", "--until", "outline").err
+    assert [f["effect"]["value"] for f in in_parts["evidence.jsonl"]] == ["0.05", "0.42"]
+    tampering(provider, "study_repeats", lambda reply: reply.update(repeats=[]))
+    assert in_parts.workspace.ok("build", "--until", "outline", "--retry").ran == ["decide_extract"]
+
+
+def test_more_findings_than_the_context_holds_are_merged_in_rounds(in_parts, provider):
+    results = [f"Result: pupils scored higher, {f'in test {n} ' * 20}too." for n in range(150)]
+    in_parts.add(a=study("a", *results))
+    in_parts.workspace.ok("build", "--until", "outline")
+    assert len(in_parts["evidence.jsonl"]) == len(provider.of_kind("study_repeats")) > 1
+
+
+def test_a_study_whose_design_no_part_tells_bars_adoption(in_parts):
+    unknown = study("c", HARM, words=6000).replace("Design: ", "")
+    final = in_parts.on(**TWO_TRIALS, c=unknown)
+    assert in_parts["gate_report.json"]["causes"]["evidence"] == ["c.md"]
+    assert final["verdict"] == "PILOT"
+
+
+def test_a_later_part_cannot_bring_in_a_study_whose_opening_rules_it_out(in_parts):
+    in_parts.add(a=study("a", "Also we tried an automated tutor.", topic="games", words=6000))
+    in_parts.workspace.ok("build", "--until", "corpus")
+    assert in_parts.grounds["a.md"] == ("unresolved", "unjudged")
 
 
 def test_screeners_are_told_what_defines_the_intervention_and_must_say_what_was_tested(

@@ -89,7 +89,7 @@ gate:
   sources: {zh: 来源都已筛定, en: Every source is screened, cap: moderate, remedy: 重新筛选未决的来源。}
   evidence: {zh: 纳入的研究都已抽取, en: Every included study is extracted, cap: moderate, remedy: 重新抽取失败的研究。}
   deduplication: {zh: 没有疑似重复的研究, en: No study may be counted twice, cap: moderate, remedy: 查明文字重合的文件是否同一研究，是则只留一份。}
-  counter_search: {zh: 检索反证之后，没有一项质询不通过, en: No check failed after the search for counter-evidence, cap: moderate, remedy: 回应未通过的质询。}
+  counter_search: {zh: 经得起反证的检索和各项质询, en: No check failed after the search for counter-evidence, cap: moderate, remedy: 回应未通过的质询。}
   method_audit: {zh: 各研究都经方法学审计, en: Every study is audited, cap: moderate, remedy: 审计其余的研究。}
   claim_alignment: {zh: 主张与所引证据一致, en: Claims match their evidence, cap: moderate, remedy: 按证据改写主张。}
   outcome_mapping: {zh: 主要结果上有可靠的直接证据, en: Sound and direct evidence on a primary outcome, cap: moderate, remedy: 取得主要结果上的直接证据。}

@@ -161,7 +161,9 @@ SOURCES = jsonl_file(
 FINDINGS = jsonl_file("evidence.jsonl", decisions.Finding)
 EXTRACTIONS = replace(
     json_file("_processed_data/extractions.json", list[decisions.Extraction]),
-    has_failures=lambda extractions: _any_failed(one.details for one in extractions),
+    has_failures=lambda extractions: _any_failed(
+        o for one in extractions for o in (one.details, one.unmerged)
+    ),
 )
 SKEPTIC = replace(
     json_file("skeptic.json", decisions.Skeptic), has_failures=lambda skeptic: bool(skeptic.failure)

@@ -120,6 +120,8 @@ class Extraction(Model):
     details: Details | Failure
     duplicate_of: str | None = None
     """The file that is counted in its place, having the same DOI or title."""
+    unmerged: Failure | None = None
+    """Why results that several parts give are still listed more than once."""
 
 
 class Effect(Model):

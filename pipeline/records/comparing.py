@@ -7,8 +7,8 @@ from pipeline.text.folding import fold
 from pipeline.text.quoting import only_words
 
 _SYNONYMS = {"日干|日元": "日主", "月令|月建": "月支", "杀|偏官|七煞": "煞", "七(?=煞)|[为是]": ""}
-# 柱無甲或乙 is left out: it means neither, and so offers no choice.
-_CHOICE = re.compile("(柱有|年月有|运行|生于|流年|格局|[年月日时][柱干支主])(.+)")
+# A negation is left out: 無甲或乙 means neither, and so offers no choice.
+_CHOICE = re.compile("(柱有|年月有|运行|生于|流年|格局|[年月日时][柱干支主])([^不无非没]+)")
 
 
 def what_it_says(rule: FoundRule) -> str:

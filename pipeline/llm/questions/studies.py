@@ -133,6 +133,13 @@ class FindRepeats(Question[Repeats]):
             findings = [self.findings[n - 1] for n in group]
             if len({(finding.category, finding.direction) for finding in findings}) != 1:
                 raise InvalidReplyError(f"{group} must have one category and one direction")
+            effects = {
+                (e.measure.casefold(), Decimal(e.value)) for f in findings if (e := f.effect)
+            }
+            if len(effects) > len(dict(effects)):
+                raise InvalidReplyError(
+                    f"{group} give different effects, so they are not one result"
+                )
 
 
 class Appraisal(Reply):

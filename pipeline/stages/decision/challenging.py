@@ -39,7 +39,8 @@ async def challenge(
     weighed = weigh(findings, extractions, None, rules)
     pieces = {piece.locator.piece_id: piece for text in texts for piece in text.pieces}
     study_of = {piece.locator.piece_id: text.id for text in texts for piece in text.pieces}
-    hunt = Hunt(planned[0].queries, rules.search.pages, {f.location.piece_id for f in weighed})
+    known = {place.piece_id for f in weighed for place in (f.location, *f.repeated_at)}
+    hunt = Hunt(planned[0].queries, rules.search.pages, known)
     search([hunt], [piece.fragment for piece in pieces.values()])
     found = [pieces[piece_id] for piece_id in hunt.piece_ids]
     hits = [

@@ -1,6 +1,8 @@
 """Step 3: each included study is read for its findings, each bound to a span."""
 
+import logging
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from pipeline.contracts.artifacts import SOURCES
 from pipeline.contracts.decision_domain import DecisionDomain, DecisionDomainFile
@@ -9,11 +11,13 @@ from pipeline.contracts.screening import Failure, Fragment
 from pipeline.contracts.sources import Locator
 from pipeline.errors import KaojuError
 from pipeline.llm.protocols import Models
-from pipeline.llm.questions.studies import ExtractStudy, FindRepeats, Part, Reading
+from pipeline.llm.questions.studies import ExtractStudy, Part, Reading
+from pipeline.stages.decision.merging import merge_repeats
 from pipeline.stages.decision.texts import FullText, bind, full_texts
 from pipeline.stages.trial.hearing import hear, meanings
-from pipeline.text.figures import numbers
 from pipeline.text.quoting import only_words
+
+log = logging.getLogger(__name__)
 
 
 async def extract(
@@ -48,60 +52,39 @@ async def extract(
 
     heard = await hear(models, "planner", [*map(questions, included)])
     read = {t.id: r for t, r in zip(included, heard, strict=True) if isinstance(r, list)}
-    details = {name: _details(replies, rules) for name, replies in read.items()}
-    originals = _namesakes(details, sorted(read, key=lambda name: -texts[name].words))
-    counted = [(texts[name], replies) for name, replies in read.items() if name not in originals]
-    return await _findings(counted, rules, models), [
+    outcomes = {t.id: _details(t.id, r or []) for t, r in zip(included, heard, strict=True)}
+    details = {name: one for name, one in outcomes.items() if isinstance(one, Details)}
+    originals = _namesakes(details, sorted(details, key=lambda name: -texts[name].words))
+    found = {n: _findings(texts[n], read[n], rules) for n in details if n not in originals}
+    in_parts = {n: f for n, f in found.items() if sum(bool(part.findings) for part in read[n]) > 1}
+    merged = await merge_repeats(in_parts, models)
+    unmerged = {name: one for name, one in merged.items() if isinstance(one, Failure)}
+    found |= {name: one for name, one in merged.items() if isinstance(one, list)}
+    return [*chain.from_iterable(found.values())], [
         Extraction(
-            study=text.id,
-            details=outcome if isinstance(outcome, Failure) else details[text.id],
-            duplicate_of=originals.get(text.id),
+            study=name, details=one, duplicate_of=originals.get(name), unmerged=unmerged.get(name)
         )
-        for text, outcome in zip(included, heard, strict=True)
+        for name, one in outcomes.items()
     ]
 
 
-async def _findings(
-    studies: Sequence[tuple[FullText, list[Reading]]], rules: DecisionDomain, models: Models
-) -> list[Finding]:
-    """A study read in parts gives a result once in its abstract, and again wherever it returns to it."""
-    found, questions = [], []
-    for text, parts in studies:
-        numbered = enumerate((said for part in parts for said in part.findings), start=1)
-        some = [bind(said, text.id, text.pieces[said.n - 1], str(n), rules) for n, said in numbered]
-        may_repeat = sum(bool(part.findings) for part in parts) > 1
-        found.append(some)
-        questions.append([FindRepeats(findings=[*some])] if may_repeat else [])
-    return [
-        finding
-        for some, heard in zip(found, await hear(models, "planner", questions), strict=True)
-        for finding in _once_each(some, heard[0].repeats if isinstance(heard, list) else [])
-    ]
+def _findings(text: FullText, parts: Sequence[Reading], rules: DecisionDomain) -> list[Finding]:
+    numbered = enumerate((said for part in parts for said in part.findings), start=1)
+    return [bind(said, text.id, text.pieces[said.n - 1], str(n), rules) for n, said in numbered]
 
 
-def _once_each(findings: Sequence[Finding], repeats: Iterable[list[int]]) -> Iterable[Finding]:
-    """The one that weighs most stays, so that merging hides no harm; then the one with most figures."""
-
-    def force(finding: Finding) -> tuple[int, ...]:
-        effect, is_direct = finding.effect, finding.directness == "direct"
-        detail = bool(effect and effect.low), bool(effect), len(numbers(finding.span))
-        return is_direct, finding.in_scope, *detail
-
-    kept = dict(enumerate(findings, start=1))
-    for group in map(sorted, repeats):
-        best = max(group, key=lambda n: force(kept[n]))
-        places = [kept.pop(n).location for n in group if n != best]
-        kept[best] = kept[best].model_copy(update={"repeated_at": places})
-    return kept.values()
-
-
-def _details(replies: Sequence[Reading], rules: DecisionDomain) -> Details:
+def _details(name: str, parts: Sequence[Reading] | Failure) -> Details | Failure:
     """The first part holds the title and the abstract. Later ones hold other papers' DOIs."""
-    weakest = min(reversed(rules.designs), key=lambda name: rules.designs[name].weight)
+    if isinstance(parts, Failure):
+        return parts
+    if not (design := next((part.design for part in parts if part.design), None)):
+        cause = "no part of it tells its design; give the planner a larger 'context'"
+        log.warning("%s is left out: %s.", name, cause)
+        return Failure(cause="invalid", detail=cause)
     return Details(
-        **replies[0].model_dump(exclude={"findings", "design", "sample_size"}),
-        design=next((reply.design for reply in replies if reply.design), weakest),
-        sample_size=next((reply.sample_size for reply in replies if reply.sample_size), None),
+        **parts[0].model_dump(exclude={"findings", "design", "sample_size"}),
+        design=design,
+        sample_size=next((part.sample_size for part in parts if part.sample_size), None),
     )
 
 

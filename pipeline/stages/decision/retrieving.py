@@ -136,10 +136,15 @@ async def _screen(
 
 
 def _of_parts(replies: Sequence[Opinion]) -> Opinion:
-    """One part that shows the study to be eligible is enough."""
+    """One part that shows the study to be eligible is enough, unless the opening, which says
+    what the study tests, rules it out. Then neither can be trusted.
+    """
     order = ("include", "exclude", "unclear")
     chosen = min(replies, key=lambda reply: order.index(reply.decision))
     is_full = any(reply.full_text for reply in replies)
+    if (replies[0].decision, chosen.decision) == ("exclude", "include"):
+        reason = Said.by(say, "parts_differ", opening=replies[0].reason, later=chosen.reason)
+        chosen = Opinion(decision="unclear", full_text=is_full, reason=reason)
     return Opinion(**dict(chosen) | {"full_text": is_full})
 
 
