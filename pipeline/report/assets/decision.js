@@ -145,10 +145,14 @@ function findings() {
   ];
 }
 
+/** A heading that was converted from a table of contents may end in a row of dots. */
+function whereIs({ heading, page, pagination }) {
+  return [heading?.replace(/\.{4,}$/, ""), page && say(pagination, page)].filter(Boolean).join(english ? ", " : "，");
+}
+
 function findingEntry(finding) {
   const { effect, location } = finding;
-  const pageOf = ({ page, pagination }) => page && say(pagination, page);
-  const again = [...new Set(finding.repeated_at.map((place) => pageOf(place) ?? place.heading))].filter(Boolean);
+  const again = [...new Set(finding.repeated_at.map(whereIs))].filter(Boolean).join(english ? "; " : "；");
   const reported = finding.reported_as ?? (finding.category !== finding.counts_as && finding.category);
   const traits = [
     ruled("designs", detailsOf.get(finding.study).design),
@@ -166,7 +170,7 @@ function findingEntry(finding) {
       h("b", said(finding.outcome)), h("span.muted", traits.filter(Boolean).join(" · "))),
     h("p", said(finding.summary)),
     h("blockquote.exhibit", h("p.words", finding.span),
-      h("p.muted", [finding.id, location.heading, pageOf(location), again.length && say("repeatedAt", again.join(english ? ", " : "、"))].filter(Boolean).join(" · "))),
+      h("p.muted", [finding.id, whereIs(location), again && say("repeatedAt", again)].filter(Boolean).join(" · "))),
     reported && h("p.unresolved", say("recategorised", ruled("outcomes", reported))),
     !finding.quality && h("p.unresolved", say("notCounted")));
 }
