@@ -3,13 +3,13 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import count, product, starmap
+from itertools import count
 from typing import TypeVar
 
 from pipeline.contracts.yaml_text import dump_yaml
 from pipeline.errors import KaojuError
 from pipeline.records.checking import check_tree
-from pipeline.records.comparing import are_opposed, what_it_asks_about, what_it_says
+from pipeline.records.comparing import rivals_among, what_it_says
 from pipeline.records.extracted import Chart, Filed, Filing, Found, FoundRule, Passage
 from pipeline.records.schema import Case, Rule
 from pipeline.records.tree import RecordTree, id_of
@@ -86,14 +86,9 @@ def _new_ids(letter: str, keys: Sequence[str], taken: Collection[str]) -> dict[s
 def _rule_files(
     rules: Mapping[str, list[FoundRule]], ids: Mapping[str, str]
 ) -> Iterator[tuple[str, str]]:
-    alike = _grouped(rules, lambda key: what_it_asks_about(rules[key][0]))
+    opposed = rivals_among(rules)
     for key, places in rules.items():
-        first = places[0]
-        rivals = [
-            ids[other]
-            for other in alike[what_it_asks_about(first)]
-            if any(starmap(are_opposed, product(places, rules[other])))
-        ]
+        first, rivals = places[0], [ids[other] for other in opposed[key]]
         rule = Rule(
             id=ids[key],
             **first.model_dump(include={"name", "category", "conditions", "conclusion"}),
