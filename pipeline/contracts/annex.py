@@ -3,13 +3,11 @@
 from typing import Literal
 
 from pipeline.contracts.base import Model
-
-Words = tuple[str, str]
-"""In Chinese, and in English."""
+from pipeline.contracts.said import Said
 
 
 class Chip(Model):
-    label: Words
+    label: Said
     warns: bool = False
 
 
@@ -32,7 +30,7 @@ class Entry(Model):
 
 
 class Listing(Model):
-    title: Words
+    title: Said
     entries: list[Entry]
 
 
@@ -40,8 +38,8 @@ class Annex(Model):
     version: Literal[1] = 1
     name: str
     """Its place in the report's address."""
-    title: Words
+    title: Said
     summary: str
     """One line for the terminal."""
-    notices: list[Words]
+    notices: list[Said]
     listings: list[Listing]

@@ -1,7 +1,6 @@
 """The files of a decision project, from its frame to its evaluation plan."""
 
-from collections.abc import Callable
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, PositiveInt
 
@@ -16,6 +15,7 @@ from pipeline.contracts.claims import (
     Scrutiny,
     State,
 )
+from pipeline.contracts.said import Said
 from pipeline.contracts.screening import Failure
 from pipeline.contracts.sources import Pagination
 from pipeline.text.figures import numbers
@@ -47,15 +47,6 @@ def _one_number(typed: str) -> str:
 
 
 Figure = Annotated[str, AfterValidator(_one_number)]
-
-
-class Said(Model):
-    zh: Text
-    en: Text
-
-    @classmethod
-    def by(cls, say: Callable[..., str], macro: str, **values: object) -> Self:
-        return cls(zh=say(macro, english=False, **values), en=say(macro, english=True, **values))
 
 
 class Wanted(Model):

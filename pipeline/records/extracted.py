@@ -83,6 +83,10 @@ class Found(Model):
     """By kind and piece."""
 
     @property
+    def incomplete(self) -> list[Chart]:
+        return [chart for chart in self.charts if chart.lacks]
+
+    @property
     def passages(self) -> list[Passage]:
         return [rule.passage for rule in self.rules] + [chart.passage for chart in self.charts]
 

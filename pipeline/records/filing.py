@@ -59,7 +59,7 @@ def file_records(found: Found, *, tree: RecordTree) -> tuple[Filing, list[Chart]
         )
         for path, record in sorted(checked.records.items(), key=lambda item: item[1].id)
     ]
-    return Filing(files=files, ids=ids), [chart for chart in found.charts if chart.lacks]
+    return Filing(files=files, ids=ids), found.incomplete
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:

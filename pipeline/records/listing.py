@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from pipeline.contracts.annex import Annex, Chip, Entry, Excerpt, Listing, Words
+from pipeline.contracts.annex import Annex, Chip, Entry, Excerpt, Listing
+from pipeline.contracts.said import Said
 from pipeline.records.extracted import Chart, Filed, Filing, Found, Passage
 from pipeline.records.schema import Bazi, Case, Rule, Source
 from pipeline.templating import Phrasebook
@@ -13,7 +14,7 @@ say = Phrasebook("records")
 def list_records(found: Found, filing: Filing) -> Annex:
     rules = [_of_rule(file.rule, file) for file in filing.files if file.rule]
     cases = [_of_case(file.case, file) for file in filing.files if file.case]
-    charts = [_of_chart(chart) for chart in found.charts if chart.lacks]
+    charts = [_of_chart(chart) for chart in found.incomplete]
     entries = {"rules": rules, "cases": cases, "charts": charts}
     contested = sum(file.rule.status == "contested" for file in filing.files if file.rule)
     notices = [_words("caution")]
@@ -36,7 +37,7 @@ def _of_rule(rule: Rule, file: Filed) -> Entry:
         heading=rule.name,
         chips=[
             Chip(label=_words(rule.status), warns=rule.status == "contested"),
-            Chip(label=(rule.category, rule.category)),
+            Chip(label=Said(zh=rule.category, en=rule.category)),
             *_chips(["edited"] if file.edited else []),
         ],
         text=f"{'；'.join(condition.value for condition in rule.conditions)} → {rule.conclusion}",
@@ -84,9 +85,8 @@ def _chips(names: Iterable[str]) -> list[Chip]:
     return [Chip(label=_words(name)) for name in names]
 
 
-def _words(name: str, *values: object) -> Words:
-    zh, en = (say("words", name=name, language=language, values=values) for language in (0, 1))
-    return zh, en
+def _words(name: str, *values: object) -> Said:
+    return Said.by(say, "words", name=name, values=values)
 
 
 def _joined(between: str, *parts: str | None) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.contracts.decisions import Said
+from pipeline.contracts.said import Said
 from pipeline.lexical.vocabulary import terms
 from pipeline.llm.questions.studies import Screened, ScreenStudy
 from pipeline.templating import Phrasebook

@@ -14,10 +14,10 @@ from pipeline.contracts.decisions import (
     Pilot,
     Profile,
     Proposed,
-    Said,
     Trial,
     Wanted,
 )
+from pipeline.contracts.said import Said
 from pipeline.llm.questions.base import InvalidReplyError, Question, Reply, check_choice
 from pipeline.llm.questions.claims import Queries
 from pipeline.llm.questions.studies import (

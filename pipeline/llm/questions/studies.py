@@ -14,8 +14,8 @@ from pipeline.contracts.decisions import (
     Observed,
     Opinion,
     Profile,
-    Said,
 )
+from pipeline.contracts.said import Said
 from pipeline.llm.questions.base import InvalidReplyError, Question, Reply, check_choice
 from pipeline.text import figures
 from pipeline.text.quoting import locate, only_words, whole_words

@@ -87,7 +87,6 @@ Object.assign(STEPS, {
   draft_verdict: "判定草稿", give_verdict: "判定", apply: "适用范围", intervene: "试点", evaluate: "评价", gather_result: "汇总",
 });
 
-const said = (text) => text[english ? "en" : "zh"];
 const reasonOf = (...parts) => parts.filter(Boolean).map(said).join(" ");
 const listOf = (items) => (items.length ? h("ul", items.map((item) => h("li", item))) : say("none"));
 const rows = (pairs) => h("dl.opinions.spaced", pairs.filter(Boolean).map(([name, ...rest]) => [h("dt", name), h("dd", rest)]));

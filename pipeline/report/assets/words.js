@@ -164,6 +164,8 @@ function say(key, ...values) {
   return WORDS[key][Number(english)].replace(/\{\}/g, () => shown.shift());
 }
 
+const said = (text) => text[english ? "en" : "zh"];
+
 function number(value) {
   return value.toLocaleString("en-US");
 }

@@ -57,10 +57,8 @@ async def extract(
     originals = _namesakes(details, sorted(details, key=lambda name: -texts[name].words))
     found = {n: _findings(texts[n], read[n], rules) for n in details if n not in originals}
     in_parts = {n: f for n, f in found.items() if sum(bool(part.findings) for part in read[n]) > 1}
-    merged = await merge_repeats(in_parts, models)
-    unmerged = {name: one for name, one in merged.items() if isinstance(one, Failure)}
-    found |= {name: one for name, one in merged.items() if isinstance(one, list)}
-    return [*chain.from_iterable(found.values())], [
+    merged, unmerged = await merge_repeats(in_parts, models)
+    return [*chain.from_iterable((found | merged).values())], [
         Extraction(
             study=name, details=one, duplicate_of=originals.get(name), unmerged=unmerged.get(name)
         )

@@ -13,7 +13,9 @@ from pipeline.text.figures import numbers
 
 async def merge_repeats(
     studies: Mapping[str, Sequence[Finding]], models: Models
-) -> dict[str, list[Finding] | Failure]:
+) -> tuple[dict[str, list[Finding]], dict[str, Failure]]:
+    """Return the studies that could be merged, and why the others could not."""
+
     def about(some: list[Finding]) -> FindRepeats:
         return FindRepeats(findings=[*some])
 
@@ -22,16 +24,14 @@ async def merge_repeats(
         for name, findings in studies.items()
     }
     heard = await hear(models, "planner", [[*map(about, some)] for some in rounds.values()])
-    return {
-        name: replies
-        if isinstance(replies, Failure)
-        else [
-            finding
-            for some, reply in zip(rounds[name], replies or (), strict=True)
-            for finding in _once_each(some, reply.repeats)
-        ]
-        for name, replies in zip(rounds, heard, strict=True)
-    }
+    merged, failures = {}, {}
+    for name, replies in zip(rounds, heard, strict=True):
+        if isinstance(replies, Failure):
+            failures[name] = replies
+        elif replies:
+            pairs = zip(rounds[name], replies, strict=True)
+            merged[name] = [f for some, reply in pairs for f in _once_each(some, reply.repeats)]
+    return merged, failures
 
 
 def _once_each(findings: Sequence[Finding], repeats: Iterable[list[int]]) -> Iterable[Finding]:

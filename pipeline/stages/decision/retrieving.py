@@ -8,7 +8,8 @@ from typing import Literal
 
 from pipeline.contracts.artifacts import DECISION_FRAME
 from pipeline.contracts.decision_domain import DecisionDomain, DecisionDomainFile
-from pipeline.contracts.decisions import DecisionFrame, Opinion, Said, Study
+from pipeline.contracts.decisions import DecisionFrame, Opinion, Study
+from pipeline.contracts.said import Said
 from pipeline.contracts.screening import Failure, Fragment
 from pipeline.contracts.sources import Locator
 from pipeline.errors import KaojuError
