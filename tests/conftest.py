@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from tests.deciding import Decision
 from tests.provider.server import Provider
 from tests.workspace import PROJECT, Workspace
 
@@ -70,6 +71,11 @@ def online(workspace, provider):
     """The workspace, with a differently named model of the test double in each role."""
     workspace.use(provider)
     return workspace
+
+
+@pytest.fixture
+def decision(online):
+    return Decision(online)
 
 
 def _build_or_copy(workspace, first):
