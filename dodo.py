@@ -3,7 +3,8 @@
 A step calls a function of `pipeline` with its inputs and settings, and writes what comes back to
 its targets. It is stale when an input, a prompt, a setting, a role's model or the project's edition
 has changed. It is a step of a paper unless its `kind` says otherwise. Its `costs` are what
-`kaoju estimate` expects of it.
+`kaoju estimate` expects of it. Under `form: article`, a step added with `in_an_article` takes the
+place of the one with its id.
 """
 
 from pipeline.build.graph import Cost, Graph
@@ -75,6 +76,16 @@ graph.step(
     "literature.reader:read_references",
     settings=["references"],
     targets=[literature.LIBRARY],
+)
+
+graph.step(
+    "scholarship",
+    "Read the texts of its works, and tie each to its entry.",
+    "paper.fulltexts:read_fulltexts",
+    only_if="has_scholarship",
+    inputs=[literature.LIBRARY],
+    settings=["scholarship"],
+    targets=[paper.SCHOLARSHIP],
 )
 
 # Stage 1: the proposal
@@ -281,9 +292,21 @@ graph.step(
     "Bind an outline to the evidence.",
     "paper.outline:draw_outline",
     inputs=[paper.PROPOSAL, screening.EVIDENCE, literature.LIBRARY],
-    settings=["length", "rules"],
+    settings=["form", "length", "rules"],
     roles=["planner"],
     prompts=["outline*"],
+    costs=[Cost(4, sent=120_000, received=8_000)],
+    targets=[paper.OUTLINE, paper.PLANNED],
+)
+
+graph.in_an_article(
+    "outline",
+    "Plan one argument, in three to five steps.",
+    "paper.article.plan:plan_article",
+    inputs=[paper.PROPOSAL, screening.EVIDENCE, literature.LIBRARY, paper.SCHOLARSHIP],
+    settings=["form", "length", "script", "rules"],
+    roles=["planner"],
+    prompts=["article_plan", "outline_*", "library_choose"],
     costs=[Cost(4, sent=120_000, received=8_000)],
     targets=[paper.OUTLINE, paper.PLANNED],
 )
@@ -333,9 +356,9 @@ graph.step(
 
 graph.step(
     "quotable",
-    "Join the final corpus and the counter-evidence: all that the paper may quote.",
+    "Join the final corpus, the counter-evidence and the scholarship: all that the paper may quote.",
     "paper.claims.counter_evidence:admit_counter_evidence",
-    inputs=[screening.EVIDENCE, paper.COUNTER_PAGES],
+    inputs=[screening.EVIDENCE, paper.COUNTER_PAGES, paper.SCHOLARSHIP],
     targets=[paper.QUOTABLE],
 )
 
@@ -378,6 +401,36 @@ graph.step(
 # Stages 4 and 5: the draft and the manuscript
 
 graph.step(
+    "write",
+    "Write an article section by section, and then its introduction and conclusion.",
+    "paper.article.writing:write_article",
+    only_if="is_article",
+    inputs=[paper.OUTLINE, paper.QUOTABLE, literature.LIBRARY, paper.CLAIMS],
+    settings=["domain", "length", "script", "punctuate", "omissions", "journal", "rules"],
+    roles=["writer"],
+    prompts=["article_section", "article_ends", "library_choose"],
+    costs=[Cost(5, sent=85_000, received=20_000)],
+    targets=[paper.WRITTEN],
+)
+
+graph.step(
+    "referee",
+    "Have a referee read the whole article, and the writer patch it once.",
+    "paper.article.referee:referee_article",
+    only_if="is_article",
+    inputs=[paper.WRITTEN, paper.OUTLINE, paper.QUOTABLE, literature.LIBRARY, paper.CLAIMS],
+    settings=["domain", "length", "script", "punctuate", "omissions", "journal", "rules"],
+    roles=["skeptic", "auditor", "writer"],
+    prompts=["article_referee", "article_support", "article_patch"],
+    costs=[
+        Cost(sent=16_000, received=2_000, roles=["skeptic"]),
+        Cost(6, sent=16_000, received=1_500, roles=["auditor"]),
+        Cost(sent=40_000, received=7_000, roles=["writer"]),
+    ],
+    targets=[paper.REFEREED],
+)
+
+graph.step(
     "draft",
     "Draft the paper around its quotations, as the verdicts allow.",
     "paper.draft:write_draft",
@@ -399,6 +452,14 @@ graph.step(
     targets=[manuscript.DRAFT, paper.UNPUNCTUATED],
 )
 
+graph.in_an_article(
+    "draft",
+    "Set the article out as the draft.",
+    "paper.article.referee:set_out",
+    inputs=[paper.REFEREED, paper.QUOTABLE],
+    targets=[manuscript.DRAFT],
+)
+
 graph.step(
     "polish",
     "Check the draft's quotations, and polish the rest.",
@@ -411,6 +472,18 @@ graph.step(
     targets=[manuscript.POLISHED],
 )
 
+graph.in_an_article(
+    "polish",
+    "Check the draft's quotations and tables, and have each paraphrase judged against its span.",
+    "paper.article.paraphrases:check_article",
+    inputs=[manuscript.DRAFT, paper.QUOTABLE, literature.LIBRARY, paper.REFEREED],
+    settings=["script", "punctuate", "omissions"],
+    roles=["auditor"],
+    prompts=["article_support"],
+    costs=[Cost(6, sent=16_000, received=1_500)],
+    targets=[manuscript.POLISHED],
+)
+
 graph.step(
     "abstracts",
     "Write the title, abstracts and keywords.",
@@ -420,6 +493,18 @@ graph.step(
     roles=["editor"],
     prompts=["abstracts"],
     costs=[Cost(sent=3_000, received=1_000)],
+    targets=[manuscript.ABSTRACTS],
+)
+
+graph.in_an_article(
+    "abstracts",
+    "Write them from the whole of the finished text.",
+    "paper.abstracts:write_abstracts",
+    inputs=[manuscript.POLISHED, paper.QUOTABLE, literature.LIBRARY],
+    settings=["journal", "rules"],
+    roles=["editor"],
+    prompts=["article_abstracts"],
+    costs=[Cost(sent=14_000, received=1_000)],
     targets=[manuscript.ABSTRACTS],
 )
 
@@ -494,6 +579,7 @@ graph.step(
         manuscript.ABSTRACTS,
         manuscript.MANUSCRIPT,
         report.ANNEX,
+        paper.SCHOLARSHIP,
     ],
     settings=["idea", "style", "domain"],
     targets=[report.REPORT, paper.CARDS],

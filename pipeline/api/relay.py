@@ -98,7 +98,8 @@ def _waiting(project: ProjectFolder, policy: Policy, watch: Watcher) -> list[str
 
 
 def _load_questions() -> None:
-    for step in shipped_graph().steps.values():
+    graph = shipped_graph()
+    for step in (*graph.steps.values(), *graph.steps_of_articles.values()):
         if step.roles:
             step.load()
 

@@ -174,7 +174,7 @@ def _in_claims(built: Built, piece_id: str) -> list[OnTrial]:
 
 def _in_draft(built: Built, piece_id: str) -> list[int]:
     citations = built.read(DRAFT).citations() if built.has(DRAFT) else ()
-    return sorted({block.line for block, cited in citations if piece_id in cited.piece_ids})
+    return sorted({block.line for block, cited in citations if piece_id in cited.all_piece_ids})
 
 
 def _in_docx(built: Built, piece_id: str) -> dict[int, str]:

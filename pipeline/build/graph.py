@@ -91,12 +91,19 @@ class Graph:
         """By id, each after those whose targets it reads."""
         self.milestones: dict[str, list[str]] = {}
         """Where a person may stop a build, each with the steps that lead there."""
-        self.step = self._adding(Step)
+        self.steps_of_articles: dict[str, Step] = {}
+        """Under `form: article`, each takes the place of the step with its id."""
+        self.step = self._adding(Step, self.steps)
+        self.in_an_article = self._adding(Step, self.steps_of_articles)
 
-    def _adding(self, make: Callable[_Fields, Step]) -> Callable[_Fields, None]:
+    def steps_for(self, *, article: bool) -> Iterable[Step]:
+        return (self.steps | self.steps_of_articles if article else self.steps).values()
+
+    @staticmethod
+    def _adding(make: Callable[_Fields, Step], steps: dict[str, Step]) -> Callable[_Fields, None]:
         def add(*args: _Fields.args, **kwargs: _Fields.kwargs) -> None:
             step = make(*args, **kwargs)
-            self.steps[step.id] = step
+            steps[step.id] = step
 
         return add
 

@@ -103,6 +103,8 @@ class Book(Model):
     losses: list[Loss] = Field(default=[], exclude_if=not_)
     extent: Extent | None = Field(default=None, exclude_if=not_)
     """None where all of the book was read, as far as can be told."""
+    work: str | None = Field(default=None, exclude_if=not_)
+    """Of a modern scholar's text, its key in the library, by which it is cited."""
 
     @property
     def is_partial(self) -> bool:

@@ -15,7 +15,7 @@ from pipeline.manuscript.paper import Paper
 from pipeline.manuscript.places import Place
 from pipeline.manuscript.readback import CALL, Printed, PrintedDocument
 from pipeline.manuscript.references import pinpoint, pinpoints
-from pipeline.manuscript.typography import QUOTATION, REFERENCE
+from pipeline.manuscript.typography import METHOD, QUOTATION, REFERENCE
 from pipeline.screening.evidence import joined_text, runs
 from pipeline.text.folding import fold
 from pipeline.text.han import count_han
@@ -70,7 +70,7 @@ class QuotationAudit:
 
 
 def audit_quotations(document: PrintedDocument, paper: Paper) -> QuotationAudit:
-    referee, audit = _QuotationFinder(paper), QuotationAudit()
+    referee, audit = _QuotationFinder(paper, _said_once(document)), QuotationAudit()
     printed = [p for p in (*document.paragraphs, *document.notes) if p.style != REFERENCE]
     quotations = [quoted for paragraph in printed for quoted in referee.quotations(paragraph)]
     for quoted in quotations:
@@ -95,8 +95,8 @@ def audit_quotations(document: PrintedDocument, paper: Paper) -> QuotationAudit:
 
 
 def letters(text: str) -> str:
-    """A citation style may change the capitals and punctuation of a title."""
-    return "".join(filter(str.isalnum, re.sub("</?[a-z]+[^>]*>", "", text).casefold()))
+    """A citation style may change the capitals and punctuation of a title, and a paper its script."""
+    return fold("".join(filter(str.isalnum, re.sub("</?[a-z]+[^>]*>", "", text).casefold())))
 
 
 def names(citation: str, place: Place) -> bool:
@@ -104,15 +104,25 @@ def names(citation: str, place: Place) -> bool:
     if place.page_range[0].lstrip("0").rstrip("abc") not in citation:  # only to save time
         return False
     has_title = letters(place.title) in letters(citation)
+    if place.book.work:  # a style that names no title leaves only the pages to go by
+        pages = r"\W+".join(map(re.escape, dict.fromkeys(place.page_range)))
+        return bool(re.search(rf"(?<![\d—–-]){pages}(?![\d—–-])", citation)) and (
+            has_title or any(letters(p.name) in letters(citation) for p in place.book.authors)
+        )
     return any(
         letters(locator) in letters(citation)
-        and re.search(rf"{_loosely(suffix)}(?![\da-z—–-])", citation)
+        and re.search(rf"{_loosely(fold(suffix))}(?![\da-z—–-])", fold(citation))
         for locator, suffix in (pinpoints(place) if has_title else [pinpoint(place, OTHER)])
     )
 
 
 def _loosely(suffix: str) -> str:
     return r"\W*".join(map(re.escape, re.findall(r"\w+", suffix)))
+
+
+def _said_once(document: PrintedDocument) -> str:
+    """An article says in its statement of method, and not in each note, that punctuation is added."""
+    return "".join(paragraph.text for paragraph in document.in_style(METHOD))
 
 
 def _bare(text: str) -> str:
@@ -122,6 +132,7 @@ def _bare(text: str) -> str:
 @dataclass(frozen=True)
 class _QuotationFinder:
     paper: Paper
+    statement: str
 
     def quotations(self, paragraph: Printed) -> Iterator[_Quoted]:
         if paragraph.style.endswith(QUOTATION):
@@ -150,6 +161,7 @@ class _QuotationFinder:
 
     def holds(self, quoted: _Quoted) -> bool:
         citation = quoted.citation or ""
+        said = fold(citation + self.statement if self.paper.article else citation)
         # The places that the text gave these very words come first, and nearly always settle it.
         own = self._by_words.get(quoted.words, [])
         for number, place in enumerate(chain(own, self.paper.places)):
@@ -160,7 +172,7 @@ class _QuotationFinder:
             )
             if (
                 found
-                and all(remark in citation for remark in found.remarks)
+                and all(fold(remark) in said for remark in found.remarks)
                 and not (quoted.is_block and found.span and not place.span)
             ):
                 return True

@@ -39,6 +39,8 @@ class Card(Model):
     """The id of the piece that its text runs on from."""
     levels: dict[str, Level | None]
     """By theme."""
+    is_modern: bool = False
+    """Whether it is of a work in the library."""
 
 
 def check_quotations(prose: Iterable[str], cards: Sequence[Card]) -> None:
@@ -97,4 +99,5 @@ def card_of(run: Sequence[Witness]) -> Card:
         speakers=[*_speakers(place)],
         follows=run[0].previous,
         levels={r.matched_theme: r.relevance_level for witness in run for r in witness.records},
+        is_modern=bool(place.book.work),
     )

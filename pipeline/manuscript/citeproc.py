@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,7 +16,7 @@ from pipeline.literature.surnames import EASTERN, pinyin_order
 from pipeline.manuscript.csl import Style
 from pipeline.manuscript.house_style import for_style, with_worded_numbers
 from pipeline.manuscript.places import Place
-from pipeline.manuscript.references import csl_items, source_cite
+from pipeline.manuscript.references import csl_items, say, source_cite
 
 Node = dict[str, Any]
 """An element of pandoc's JSON tree."""
@@ -37,6 +38,12 @@ class Worded:
     entries: dict[str, Node]
     """By the id of their item, in the order of the list."""
 
+    def reworded(self, reword: Callable[[str], str]) -> "Worded":
+        def visit(node: Node) -> Node:
+            return node | {"c": reword(node["c"])} if node.get("t") == "Str" else node
+
+        return Worded(*json.loads(json.dumps([self.citations, self.entries]), object_hook=visit))
+
 
 def word(
     cites: Sequence[Node], items: Sequence[CslItem], style: Style, *, numbered: bool = True
@@ -50,7 +57,9 @@ def word(
     if foreign and foreign_xml != chinese_xml:
         second = _run(cites, items, style, foreign_xml)
     citations = [
-        _with_latin_stop(abroad) if cite["c"][0][-1]["citationId"] in foreign else at_home
+        _closed_up(
+            _with_latin_stop(abroad) if cite["c"][0][-1]["citationId"] in foreign else at_home
+        )
         for cite, at_home, abroad in zip(cites, first.citations, second.citations, strict=True)
     ]
     entries = {key: (second if key in foreign else first).entries[key] for key in first.entries}
@@ -187,6 +196,15 @@ def _with_literal_locators(cite: Node) -> Node:
         return citation | {"citationSuffix": [{"t": "Str", "c": "{页 " + suffix[1:]}]}
 
     return {"t": "Cite", "c": [[labelled(citation) for citation in cite["c"][0]], []]}
+
+
+def _closed_up(inlines: list[Node]) -> list[Node]:
+    """pandoc puts a space after 参见."""
+    return [
+        node
+        for before, node in pairwise([{}, *inlines])
+        if not (node == {"t": "Space"} and plain(before).endswith(say("see")))
+    ]
 
 
 def _with_latin_stop(inlines: list[Node]) -> list[Node]:

@@ -29,6 +29,8 @@ class Style:
     xml: str
     file: Path
     rules: ReadingRules
+    shortens: bool = False
+    """Whether a work that was cited before gets the style's macro `short`, if it has one."""
 
     @classmethod
     def of(cls, setting: str | Attachment, rules: ReadingRules = NEWEST_RULES) -> Self:
@@ -72,6 +74,8 @@ class Style:
         if style.find(f"{_CSL}bibliography") is None:
             listing = etree.SubElement(style, f"{_CSL}bibliography")
             listing.extend(map(deepcopy, style.findall(f"{_CSL}citation/{_CSL}layout")))
+        if self.shortens and self.name != OTHER:
+            _shorten_repeated(style)
         if not numbered:
             _drop_numbers(style)
         return etree.tostring(style, encoding="utf-8")
@@ -88,6 +92,14 @@ class Style:
             cause = "this is not a whole CSL style; if it only names a parent style, use that one"
             raise KaojuError(cause, _GET_ANOTHER, self.file)
         return style
+
+
+def _shorten_repeated(style: etree._Element) -> None:
+    (layout,) = style.iterfind(f"{_CSL}citation/{_CSL}layout")
+    in_full, choice = list(layout), etree.SubElement(layout, f"{_CSL}choose")
+    repeated = etree.SubElement(choice, f"{_CSL}if", position="subsequent")
+    etree.SubElement(repeated, f"{_CSL}text", macro="short")
+    etree.SubElement(choice, f"{_CSL}else").extend(in_full)
 
 
 def _drop_numbers(style: etree._Element) -> None:

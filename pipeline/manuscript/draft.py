@@ -21,8 +21,12 @@ CITATIONS_HEADING = "初排版引注"
 
 _PIECE = r"(?:pb|doc):(?:(?!；[ ]*@)[^\s;\]])+"
 _LOCATOR = r"[^;；@「」\[\]\n]*"
-_ONE = rf"@(?:{_PIECE}|(?!pb:|doc:){KEY}(?:[ ]*[,，]{_LOCATOR})?)"
-_PARTS = re.compile(rf"@(?:({_PIECE})|({KEY})(?:[ ]*[,，]({_LOCATOR}))?)")
+_RUN, _BRACED = rf"{_PIECE}(?:[ ]+@{_PIECE})*", r"(?:[^{}「」\\\n]|\\.)*"
+_ONE = rf"@(?:{_RUN}[ ]+\{{{_BRACED}\}}|{_PIECE}|(?!pb:|doc:){KEY}(?:[ ]*[,，]{_LOCATOR})?)"
+_PARTS = re.compile(
+    rf"@(?:(?P<run>{_RUN})[ ]+\{{(?P<span>{_BRACED})\}}|(?P<piece>{_PIECE})"
+    rf"|(?P<key>{KEY})(?:[ ]*[,，](?P<place>{_LOCATOR}))?)"
+)
 _CITATION = rf"\[(?P<keys>{_ONE}(?:[ ]*[;；][ ]*{_ONE})*)\]"
 CITED = re.compile(rf"(?:「(?P<words>[^「」]*)」(?P<stop>[。，；！？]?)[ ]?)?{_CITATION}")
 _LOOSELY_QUOTED = re.compile("“([^“”]+)”[。，；！？]? ?$")
@@ -52,6 +56,16 @@ class Reference(NamedTuple):
     locator: str = ""
 
 
+class Basis(NamedTuple):
+    """The span on which a paraphrase rests. Its words are checked, but not printed."""
+
+    piece_ids: tuple[str, ...]
+    words: str
+
+    def render(self) -> str:
+        return f"{' @'.join(self.piece_ids)} {{{escape(self.words)}}}"
+
+
 @dataclass(frozen=True)
 class Cited:
     """A citation, with the words that it vouches for if there are any."""
@@ -63,21 +77,32 @@ class Cited:
     """A mark of punctuation between the words and the citation."""
     loose: str = ""
     """Words in “ ” just before it. They stay in the prose, and only say which part is meant."""
+    bases: tuple[Basis, ...] = ()
 
     @classmethod
     def of(cls, match: re.Match[str]) -> Self:
-        parts = _PARTS.findall(match["keys"])
+        parts = [part.groupdict("") for part in _PARTS.finditer(match["keys"])]
         return cls(
             None if match["words"] is None else unescape(match["words"]),
-            tuple(piece_id for piece_id, _, _ in parts if piece_id),
-            tuple(Reference(key, unescape(place.strip())) for _, key, place in parts if key),
+            tuple(p["piece"] for p in parts if p["piece"]),
+            tuple(Reference(p["key"], unescape(p["place"].strip())) for p in parts if p["key"]),
             match.groupdict().get("stop") or "",
+            bases=tuple(
+                Basis(tuple(re.split(" +@", p["run"])), unescape(p["span"].strip()))
+                for p in parts
+                if p["run"]
+            ),
         )
+
+    @property
+    def all_piece_ids(self) -> tuple[str, ...]:
+        return (*self.piece_ids, *(i for basis in self.bases for i in basis.piece_ids))
 
     @property
     def citation(self) -> str:
         works = (f"{key}, {escape(place)}" if place else key for key, place in self.references)
-        return "[" + "; ".join(f"@{name}" for name in (*self.piece_ids, *works)) + "]"
+        names = (*self.piece_ids, *(basis.render() for basis in self.bases), *works)
+        return "[" + "; ".join(f"@{name}" for name in names) + "]"
 
     def render(self) -> str:
         return (
@@ -204,11 +229,11 @@ class Draft:
                 blocks.append(block)
         return type(self)(blocks)
 
-    def sections(self) -> list[list[Block]]:
-        """Cut the draft before each heading."""
+    def sections(self, level: int = 6) -> list[list[Block]]:
+        """Cut the draft before each heading down to that level."""
         sections: list[list[Block]] = []
         for block in self.blocks:
-            if isinstance(block, Heading) or not sections:
+            if not sections or (isinstance(block, Heading) and block.level <= level):
                 sections.append([])
             sections[-1].append(block)
         return sections
@@ -216,7 +241,7 @@ class Draft:
     @property
     def piece_ids(self) -> list[str]:
         """Each piece that is cited, once."""
-        return list(dict.fromkeys(i for _, cited in self.citations() for i in cited.piece_ids))
+        return list(dict.fromkeys(i for _, cited in self.citations() for i in cited.all_piece_ids))
 
     def citations(self) -> Iterator[tuple[Block, Cited]]:
         """Yield every citation in order, with the block that holds it."""
@@ -255,12 +280,11 @@ def _quotation(lines: Iterable[str], file: Path, number: int) -> Quotation:
     match = _CITED_BLOCK.fullmatch(
         re.sub("(?<=[a-z,.])\n(?=[A-Za-z])", " ", text).replace("\n", "")
     )
-    if not match:
+    if not match or (cited := Cited.of(match)).bases:
         raise KaojuError(
             "this block quotation does not end in a citation",
             "end it with the id of its piece, as in [@pb:KR1e0122_SBCK_016-3a].",
             file,
             number,
         )
-    cited = Cited.of(match)
     return Quotation(cited.words or "", cited.piece_ids, cited.references, number)

@@ -35,7 +35,11 @@ def _read_docx(path: Path) -> bytes:
 
 
 DRAFT = document_file("4_first_draft.md", lambda: draft.Draft)
-POLISHED = json_file("_processed_data/polished.json", lambda: paper.Polished)
+POLISHED = json_file(
+    "_processed_data/polished.json",
+    lambda: paper.Polished,
+    has_failures=lambda polished: polished.has_failures,
+)
 ABSTRACTS = yaml_file("5_abstracts.yaml", lambda: paper.Abstracts, editable=True)
 METHOD = json_file("_processed_data/method.json", lambda: paper.Method)
 MANUSCRIPT = Artifact[bytes](

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline.manuscript.draft import Cited
+from pipeline.manuscript.draft import Basis, Cited
 from pipeline.manuscript.places import Place
 from pipeline.screening.evidence import Evidence, Witness, joined_text, runs
 from pipeline.text.omissions import Abridged, abridgements
@@ -64,4 +64,12 @@ def places_of(cited: Cited, evidence: Evidence, *, inline: bool) -> list[Place]:
         span = locate(cited.loose, joined_text(run)) if cited.loose else None
         return Place(run, span, quoted=bool(span))
 
-    return [place or referred_to(run) for place, run in zip(found, sources, strict=True)]
+    cited_places = (place or referred_to(run) for place, run in zip(found, sources, strict=True))
+    return [*cited_places, *filter(None, (place_of(basis, evidence) for basis in cited.bases))]
+
+
+def place_of(basis: Basis, evidence: Evidence) -> Place | None:
+    """From its first word to its last, with all that an ellipsis stands for."""
+    run, *others = runs(evidence.select(basis.piece_ids))
+    found = basis.words and not others and find(basis.words, run, inline=True, abridged=True)
+    return Place(run, found.span or slice(0, len(found.text)), quoted=False) if found else None

@@ -17,7 +17,8 @@ from pipeline.manuscript.paper import Paper
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.manuscript.references import csl_items
 from pipeline.manuscript.wordml import footnote_parts, setting, styles_by_name, text_of
-from pipeline.text.han import HAN, NUMERAL, value_of
+from pipeline.text.folding import fold
+from pipeline.text.han import NUMERAL, count_as_word_does, value_of
 
 say = Phrasebook("manuscript/wording")
 
@@ -33,7 +34,7 @@ def check_text(
     calls = [call.get(qn("w:id")) for call in body.iter(qn("w:footnoteReference"))]
     entries = [paragraph.text for paragraph in document.in_style(styles.REFERENCE)]
     titles = [item["title"] for item in csl_items(paper.places, paper.works)]
-    front = [p.text for p in document.in_style(styles.ABSTRACT, styles.ENGLISH_ABSTRACT)]
+    front = [fold(p.text) for p in document.in_style(styles.ABSTRACT, styles.ENGLISH_ABSTRACT)]
     headings = [
         (int(p.style[-1]), p.text)
         for p in document.paragraphs
@@ -114,11 +115,11 @@ def check_typography(document: PrintedDocument) -> dict[str, bool]:
 
 
 def length_of(document: PrintedDocument) -> int:
-    """Count the text with its quotations as Word does: each Chinese character or mark, and each word."""
+    """Of the text with its quotations."""
     text = "\n".join(
         p.text for p in document.in_style(styles.BODY, styles.FIRST_PARAGRAPH, styles.QUOTATION)
     )
-    return len(re.findall(f"[{HAN}\u3001-\u303f\uff01-\uff5e“”‘’]|[A-Za-z0-9]+", text))
+    return count_as_word_does(text)
 
 
 def _numbered_in_order(headings: list[tuple[int, str]]) -> Iterator[bool]:

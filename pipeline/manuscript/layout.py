@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -23,6 +23,7 @@ from pipeline.contracts.editions import ReadingRule, ReadingRules
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import rezipped
 from pipeline.contracts.phrasebook import Phrasebook
+from pipeline.manuscript.chart import Chart, draw
 from pipeline.manuscript.files import MANUSCRIPT
 from pipeline.manuscript.typography import (
     CAPTION,
@@ -78,7 +79,13 @@ class Template:
 
 
 def finish(
-    plain: bytes, title: str, author: str, template: Template | None, toc: bool, rules: ReadingRules
+    plain: bytes,
+    title: str,
+    author: str,
+    template: Template | None,
+    toc: bool,
+    rules: ReadingRules,
+    chart: Callable[[], Chart],
 ) -> bytes:
     """A template keeps its own styles and pages, and is given only what it lacks."""
     document, is_journal = docx.Document(io.BytesIO(plain)), ReadingRule.JOURNAL_LAYOUT in rules
@@ -91,6 +98,7 @@ def finish(
     if toc:
         add_contents(document, style_ids)
     _keep_leads_with_quotations(document, style_ids[QUOTATION])
+    draw(chart, document)
     if is_journal:
         _leave_compatibility_mode(document)
         if not template:

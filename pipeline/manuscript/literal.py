@@ -7,6 +7,8 @@ escaped already, as all of a model's is, stays as it is.
 import re
 from collections.abc import Iterator
 
+from pipeline.manuscript.chart import CHART
+
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff“”‘’"
 _LATIN = re.compile(rf"[^\W_{_WIDE}]")
 _ENDING = "，。、；：！？）》」』】”’,.;:!?)]/"
@@ -25,7 +27,7 @@ _TOKEN = re.compile(
       | ^[ ]*(?:(?:\*[ ]*){{3,}}$|\*(?=[ \t])|:::.*)                     # a rule, a bullet, a div
       | \[\^[^\]\s]+\]:?                                                # a footnote
       | \](?:\((?:https?://|mailto:|\.{{0,2}}/)[^()\n]*\)|\{{custom-style="[^"\n]*"\}})
-      | !\[[^\]\n]*\]\([^()\n]+\.(?i:png|jpe?g|gif|svg|tiff?)\)
+      | !\[[^\]\n]*\]\((?:[^()\n]+\.(?i:png|jpe?g|gif|svg|tiff?)|{CHART})\)
     )
     | (?P<address>(?:[A-Za-z]{{2,8}}://|www\.)[!-'*-;=?-Z^_a-z~]*[A-Za-z0-9/])
     | (?P<emphasis>\*+|_+)

@@ -4,7 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -15,6 +15,7 @@ from pipeline.contracts.pandoc import PandocError, convert
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.literature.library import CslItem
 from pipeline.manuscript import typography as styles
+from pipeline.manuscript.chart import CHART
 from pipeline.manuscript.citeproc import Node, plain, word
 from pipeline.manuscript.csl import Style
 from pipeline.manuscript.draft import Block, Cited, Heading, Paragraph, Quotation
@@ -34,6 +35,8 @@ say = Phrasebook("manuscript/wording")
 _LINK_OPENING = re.compile(r"^(?:[({]|\[(?!\^))")
 """Straight after a citation, pandoc would take it for part of a link or a span."""
 
+_FIXED_WORDS = ("abstract", "keywords", "method", "references")
+
 # Start from the barest reader, so that quotes, dashes, raw blocks and metadata all stay text.
 _READER = (
     "markdown_strict-raw_html-shortcut_reference_links-spaced_reference_links"
@@ -45,11 +48,10 @@ _READER = (
 
 def method_statement(method: Method, paper: Paper) -> str:
     """Say how the paper was made, which models took part, and where the texts came from."""
-    editions = [place.locator.edition for place in paper.places]
+    editions = [place.locator.edition for place in paper.places if not place.book.work]
     punctuated = any(place.punctuated for place in paper.places)
-    return one_line(
-        say("method_statement", method=method, editions=editions, punctuated=punctuated)
-    )
+    facts = {"editions": editions, "punctuated": punctuated, "is_article": bool(paper.article)}
+    return paper.in_script(one_line(say("method_statement", method=method, **facts)))
 
 
 @dataclass(frozen=True)
@@ -60,20 +62,22 @@ class Composer:
 
     def compose(self, method: Method, author: str, affiliation: str) -> str:
         front = {name: self._block(text) for name, text in self.paper.front.items()}
+        words = {n: self.paper.in_script(say(n)) for n in _FIXED_WORDS}
         blocks = [
             _styled(styles.TITLE, front["title"]),
             _styled(styles.AUTHOR, escape(author)),
             _styled(styles.AFFILIATION, escape(affiliation)),
-            _styled(styles.ABSTRACT, _label(say("abstract")) + front["abstract"]),
-            _styled(styles.ABSTRACT, _label(say("keywords")) + front["keywords"]),
+            _styled(styles.ABSTRACT, _label(words["abstract"]) + front["abstract"]),
+            _styled(styles.ABSTRACT, _label(words["keywords"]) + front["keywords"]),
             _styled(styles.ENGLISH_TITLE, front["title_en"]),
             _styled(styles.ENGLISH_ABSTRACT, f"{_label('Abstract:')} {front['abstract_en']}"),
             _styled(styles.ENGLISH_ABSTRACT, f"{_label('Keywords:')} {front['keywords_en']}"),
             self._body(),
             _styled(
-                styles.METHOD, _label(say("method")) + escape(method_statement(method, self.paper))
+                styles.METHOD,
+                _label(words["method"]) + escape(method_statement(method, self.paper)),
             ),
-            f"# {say('references')}",
+            f"# {words['references']}",
         ]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -101,6 +105,8 @@ class Composer:
         if cited.words is not None:
             words = _with_notes(cited.words, next((p for p in places if p.quoted), None))
             yield f"「{words}」{cited.stop}" if inline else words
+        if self.paper.article:  # its statement of method says that once for all
+            places = [replace(place, punctuated=False) for place in places]
         # The space keeps pandoc from reading a link or an image, and goes when the note is made.
         yield " " + pandoc_citation(places, cited.references, self.paper.library, self.style)
 
@@ -139,12 +145,14 @@ def to_docx(
     style: Style,
     reference_docx: Path | None,
     rules: ReadingRules,
-    figures: Figures | None = None,
+    figures: Figures,
+    reword: Callable[[str], str] = str,
 ) -> bytes:
+    """`reword` is applied to the text of the citations and of the reference list."""
     reader = _READER + ("+startnum" if ReadingRule.LITERAL_PROSE in rules else "")
     tree = json.loads(_run(markdown, reader, "json", []), object_hook=_without_links)
     tree["blocks"] = _with_figures(tree["blocks"], figures)
-    worded = word(list(_cites(tree["blocks"])), items, style)
+    worded = word(list(_cites(tree["blocks"])), items, style).reworded(reword)
     blocks = _Setter(iter(worded.citations), style.in_footnotes).set(tree["blocks"])
     listing = {"t": "Div", "c": [["refs", [], []], list(worded.entries.values())]}
     options = [f"--reference-doc={reference_docx}"] if reference_docx else []
@@ -162,12 +170,14 @@ def _words_of(link_or_image: Node) -> Node:
 def _with_figures(tree: Any, figures: Figures | None) -> Any:
     """An image alone in its paragraph is set over its caption. Of any other, only the words stay."""
     match tree:
+        case {"t": "Para", "c": [{"t": "Image", "c": [_, caption, [address, _]]}]} if (
+            address == CHART
+        ):
+            return _figure({"t": "Str", "c": CHART}, caption)
         case {"t": "Para", "c": [{"t": "Image", "c": [attributes, caption, [address, _]]}]} if (
             figures and (uri := figures.embedded(unquote(address)))
         ):
-            picture = {"t": "Image", "c": [attributes, [], [uri, ""]]}
-            lines = {styles.FIGURE: [picture], styles.FIGURE_CAPTION: _with_figures(caption, None)}
-            return _div([_div([{"t": "Para", "c": line}], name) for name, line in lines.items()])
+            return _figure({"t": "Image", "c": [attributes, [], [uri, ""]]}, caption)
         case {"t": "Image", "c": [_, _, [address, _]]}:
             log.warning(
                 "Only the caption of the picture %s is printed. Put it in the project's %s/ folder "
@@ -180,6 +190,11 @@ def _with_figures(tree: Any, figures: Figures | None) -> Any:
         case list():
             return [_with_figures(node, figures) for node in tree]
     return tree
+
+
+def _figure(picture: Node, caption: list[Node]) -> Node:
+    lines = {styles.FIGURE: [picture], styles.FIGURE_CAPTION: _with_figures(caption, None)}
+    return _div([_div([{"t": "Para", "c": line}], name) for name, line in lines.items()])
 
 
 def _div(blocks: list[Node], style: str = "") -> Node:

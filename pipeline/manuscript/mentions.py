@@ -161,7 +161,7 @@ class Known:
             cited = match and Cited.of(match)
             if (
                 not cited
-                or cited.piece_ids
+                or cited.all_piece_ids
                 or any(r.key not in self.keys for r in cited.references)
             ):
                 yield written.span()

@@ -19,6 +19,7 @@ from pipeline.manuscript.finding import places_of
 from pipeline.manuscript.places import Place
 from pipeline.manuscript.quotations import QuotationBinder
 from pipeline.screening.evidence import Evidence
+from pipeline.text.script import Script, wholly_in
 
 
 def _listed(typed: object) -> object:
@@ -49,6 +50,40 @@ class Revision(Model):
     changes: list[Change]
 
 
+class Point(Model):
+    """What the referee found fault with, and what came of it."""
+
+    opening: str
+    """Of the first paragraph that it concerns."""
+    problem: str
+    remedy: str
+    is_met: bool
+    response: str
+
+
+class Paraphrase(Model):
+    """A statement, beside the spans on which it rests."""
+
+    statement: str
+    spans: list[str]
+    piece_ids: list[str]
+    supported: bool | None
+    """None if it was not judged."""
+    reason: str
+    """For the verdict, or for the lack of one. Blank if there was no model to ask."""
+
+
+class Article(Model):
+    """What is known of a paper in that form, beside its text."""
+
+    script: Script
+    points: list[Point] | None
+    """None if no referee read it."""
+    paraphrases: list[Paraphrase]
+    shortfalls: list[str]
+    """The writer's reasons for leaving sections short."""
+
+
 class Polished(Model):
     version: Literal[1] = 1
     body: str
@@ -58,6 +93,12 @@ class Polished(Model):
     """How many paragraphs the editor changed."""
     left_alone: int = 0
     """How many it was not shown, because a person wrote them."""
+    article: Article | None = Field(default=None, exclude_if=not_)
+
+    @property
+    def has_failures(self) -> bool:
+        pairs = self.article.paraphrases if self.article else ()
+        return any(pair.supported is None and pair.reason for pair in pairs)
 
 
 class Method(Model):
@@ -93,12 +134,18 @@ class Paper:
     body: Draft
     evidence: Evidence
     library: Library
+    article: Article | None = None
 
     @classmethod
     def of(
         cls, polished: Polished, abstracts: Abstracts, evidence: Evidence, library: Library
     ) -> Self:
-        return cls(abstracts, Draft.parse(polished.body, Path(POLISHED.name)), evidence, library)
+        body = Draft.parse(polished.body, Path(POLISHED.name))
+        return cls(abstracts, body, evidence, library, polished.article)
+
+    def in_script(self, wording: str) -> str:
+        """For Kaoju's own fixed words."""
+        return wholly_in(self.article.script, wording) if self.article else wording
 
     @cached_property
     def front(self) -> dict[str, Paragraph]:
@@ -116,7 +163,7 @@ class Paper:
     def is_current(self) -> bool:
         """Whether all that it cites is still in the corpus and the library."""
         return all(
-            self.evidence.by_id.keys() >= set(cited.piece_ids)
+            self.evidence.by_id.keys() >= set(cited.all_piece_ids)
             and all(key in self.library.by_key for key, _ in cited.references)
             for _, cited in self._whole.citations()
         )
@@ -134,7 +181,12 @@ class Paper:
 
     @cached_property
     def works(self) -> list[Work]:
-        keys = (key for citation in self.citations for key, _ in citation.cited.references)
+        keys = (
+            key
+            for _, cited, places in self.citations
+            for key in (*(p.book.work for p in places), *(r.key for r in cited.references))
+            if key
+        )
         works = (self.library.by_key[key] for key in keys)
         return list({work.key: work for work in works}.values())
 

@@ -85,6 +85,10 @@ class Place:
         return tuple(witness.piece_id for witness in self.pieces)
 
     @property
+    def is_paraphrased(self) -> bool:
+        return bool(self.span) and not self.quoted
+
+    @property
     def can_be_punctuated(self) -> bool:
         return all(is_unpunctuated(witness.text) for witness in self.pieces)
 
@@ -183,6 +187,8 @@ class Place:
     @property
     def remarks(self) -> list[str]:
         """What a footnote must say of the words, beside where they are."""
+        if self.book.work:
+            return []
         commentators = self.book.commentators if self.locator.part == "text" else []
         voice = self.voice if self.quoted or self.voice == "note" else "text"
         # Notes that are quoted with their text are the commentator's, unless a later hand is there.
@@ -195,7 +201,8 @@ class Place:
             say("notes_omitted") if any(o.kind == "note" for o in self.omissions) else "",
             say("punctuation_added") if self.punctuated else "",
         )
-        return [*filter(None, remarks)]
+        said = filter(None, remarks)
+        return [say("of_a_paraphrase", remark=r) for r in said] if self.is_paraphrased else [*said]
 
     @cached_property
     def paths(self) -> list[tuple[int, str]]:

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pipeline.contracts.errors import KaojuError
 from pipeline.literature.library import Library
 from pipeline.manuscript.draft import CITED, Block, Cited, Draft, Heading, Paragraph, Quotation
-from pipeline.manuscript.finding import find
+from pipeline.manuscript.finding import find, place_of
 from pipeline.manuscript.places import Place
 from pipeline.manuscript.settings import Extent
 from pipeline.screening.evidence import Evidence, Witness, joined_text, runs
@@ -70,7 +70,9 @@ class QuotationBinder:
         done = 0
         for match in CITED.finditer(prose):
             cited = Cited.of(match)
-            if not cited.piece_ids and all(r.key in self.library.by_key for r in cited.references):
+            if not cited.all_piece_ids and all(
+                r.key in self.library.by_key for r in cited.references
+            ):
                 yield escape(prose[done : match.start("keys") - 1].rstrip(" "))
                 yield Cited(None, (), cited.references)
                 done = match.end()
@@ -134,10 +136,15 @@ class QuotationChecker:
                     f"did you mean {close[0]}?" if close else "'kaoju cite FILE --keys' lists them"
                 )
                 yield f"{key} is not a key of the project's references.*; {hint}"
-        if unknown := [i for i in cited.piece_ids if i not in self.evidence.by_id]:
+        if unknown := [i for i in cited.all_piece_ids if i not in self.evidence.by_id]:
             yield self.evidence.why_missing(unknown[0])
-        elif cited.piece_ids and cited.words is not None:
+            return
+        if cited.piece_ids and cited.words is not None:
             yield from filter(None, [self._mismatch(cited.words, cited.piece_ids, inline=inline)])
+        elif cited.bases and cited.words is not None:
+            yield "words in 「」 need a piece of their own, with no { } after it"
+        for basis in (basis for basis in cited.bases if not place_of(basis, self.evidence)):
+            yield f"the words {{{basis.words}}} are not in {', '.join(basis.piece_ids)}, in this order"
 
     def _mismatch(self, words: str, piece_ids: tuple[str, ...], *, inline: bool) -> str | None:
         pieces = self.evidence.select(piece_ids)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pipeline.contracts.phrasebook import Phrasebook
@@ -61,13 +61,29 @@ def nested(title: str) -> str:
 
 
 def pandoc_citation(
-    places: Iterable[Place], references: Iterable[Reference], library: Library, style: str
+    places: Sequence[Place], references: Iterable[Reference], library: Library, style: str
 ) -> str:
+    """参见 leads the places that are only paraphrased."""
+
+    def cite(place: Place) -> str:
+        if key := place.book.work:
+            return _work(library.by_key[key], page_in_work(place), style)
+        return _source(place, style)
+
+    quoted = [cite(place) for place in places if not place.is_paraphrased]
+    seen = dict.fromkeys(cite(place) for place in places if place.is_paraphrased)
     cites = [
-        *(_source(place, style) for place in places),
+        *quoted,
+        *(one if number else f"{say('see')} {one}" for number, one in enumerate(seen)),
         *(_work(library.by_key[key], typed, style) for key, typed in references),
     ]
     return f"[{'; '.join(cites)}]"
+
+
+def page_in_work(place: Place) -> str:
+    """As a person would type it. Where no page is printed, it says what is counted."""
+    is_printed = place.locator.pagination == "page"
+    return "-".join(dict.fromkeys(place.page_range)) if is_printed else place.pages
 
 
 def source_cite(place: Place, style: str) -> SourceCite:
@@ -110,7 +126,7 @@ def reference_key(place: Place) -> str:
 
 def csl_items(places: Iterable[Place], works: Iterable[Work]) -> list[CslItem]:
     by_key: dict[str, list[Place]] = {}
-    for place in places:
+    for place in (place for place in places if not place.book.work):
         by_key.setdefault(reference_key(place), []).append(place)
     return [*map(_item, by_key.values()), *({"id": work.key, **work.csl} for work in works)]
 

@@ -1,4 +1,4 @@
-"""What a project asks of its manuscript: how much is quoted, and the citation style."""
+"""What a project asks of its manuscript: its form, how much is quoted, and the citation style."""
 
 import re
 import unicodedata
@@ -6,6 +6,9 @@ from typing import Literal
 
 Extent = Literal["whole", "excerpt"]
 """How much of its pieces a block quotation gives."""
+
+Form = Literal["chapters", "article"]
+"""The contract's chapters of fixed paragraphs, or a journal's article."""
 
 OWN_STYLES = ("gb7714-2015", "gb7714-2025", "lishi-yanjiu")
 

@@ -12,9 +12,11 @@ from pipeline.manuscript.draft import Draft, Heading, Paragraph
 from pipeline.manuscript.files import POLISHED
 from pipeline.manuscript.mentions import Known
 from pipeline.manuscript.paper import Abstracts, Polished
+from pipeline.paper.article.text import plain
 from pipeline.paper.survey import Survey, by_date, survey
 from pipeline.screening.evidence import Evidence
 from pipeline.text.markdown import unescape
+from pipeline.text.script import Script, in_script
 
 say_offline = Phrasebook("paper/offline")
 
@@ -45,6 +47,13 @@ class WriteAbstracts(Question[Abstracts]):
         )
 
 
+class SumUpArticle(WriteAbstracts):
+    prompt = "article_abstracts"
+
+    body: list[str]
+    script: Script
+
+
 async def write_abstracts(
     polished: Polished,
     evidence: Evidence,
@@ -69,7 +78,15 @@ async def write_abstracts(
         survey=survey(evidence, body.piece_ids),
         journal=journal,
     )
+    if article := polished.article:
+        whole = SumUpArticle(
+            **dict(question), body=[*map(plain, body.blocks)], script=article.script
+        )
+        ends = whole.model_copy(update={"body": [*question.opening, *question.closing]})
+        question = whole if models.fits("editor", whole) else ends
     reply, known = await models.ask("editor", question), Known.of(library, evidence, rules=rules)
+    if article:
+        reply = Abstracts.model_validate_json(in_script(article.script, reply.model_dump_json()))
     marked = {
         "title": known.mark(reply.title),
         "abstract": known.mark(reply.abstract),

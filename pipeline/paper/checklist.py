@@ -37,6 +37,7 @@ from pipeline.text.omissions import left_out
 
 log = logging.getLogger(__name__)
 say, say_of_claims = Phrasebook("paper/checklist"), Phrasebook("paper/claims")
+say_of_article = Phrasebook("paper/article_checklist")
 
 LENGTH_TOLERANCE = 0.15
 
@@ -71,6 +72,11 @@ class Attention(Model):
     losses: int = 0
     incomplete: list[Book] = Field(default=[], exclude_if=not_)
     failed_checks: int
+    open_points: int = Field(default=0, exclude_if=not_)
+    """The referee's, that the patches did not meet."""
+    unsupported: int = Field(default=0, exclude_if=not_)
+    """Paraphrases that were not found supported, or not judged."""
+    shortfalls: list[str] = Field(default=[], exclude_if=not_)
 
 
 @dataclass(frozen=True)
@@ -205,18 +211,33 @@ def write_checklist(
             *(MANUSCRIPT.name, len(audit.faults), CHECKLIST.name),
         )
     rules, blind = domain.read(), blind_spots(document, paper)
-    unmet = list(unmet_duties(claims, paper.body, rules)) if claims else []
+    unmet = list(unmet_duties(claims, paper, rules)) if claims else []
     checks = check_text(document, paper, gb_style=isinstance(style, str) and style.startswith("gb"))
     typography, characters = check_typography(document), length_of(document)
     is_near = not length or abs(characters - length) <= LENGTH_TOLERANCE * length
     first, second = (method.models.get(role) for role in ("llm1", "llm2"))
 
+    article = paper.article
+    failed = [*checks.values(), *(() if reference_docx else typography.values())].count(False)
+    missed = length if length and not is_near else 0
+    to_do = article and say_of_article(
+        "to_do",
+        article=article,
+        audit=audit,
+        blind=blind,
+        unmet=unmet,
+        characters=characters,
+        missed=missed,
+        failed=failed,
+    )
     text = say(
         "checklist",
+        to_do=to_do,
+        paraphrases=article and say_of_article("paraphrases", article=article),
         method=method_statement(method, paper),
-        editing=say(
-            "editing", polished=polished, editor=method.models.get("editor"), journal=journal
-        ),
+        editing=say_of_article("revision", article=article)
+        if article
+        else say("editing", polished=polished, editor=method.models.get("editor"), journal=journal),
         screening=say(
             "screening",
             model_twice=first is not None and first == second,
@@ -245,7 +266,7 @@ def write_checklist(
     )
     return text + "\n", Attention(
         characters=characters,
-        missed_length=length if length and not is_near else 0,
+        missed_length=missed,
         quotations=audit.blocks + audit.inline,
         false_quotations=len(audit.faults),
         unverified=len(audit.unverified) + len(audit.unchecked) + audit.missing,
@@ -263,7 +284,8 @@ def write_checklist(
         scanned=len(blind.scanned),
         losses=sum(len(book.losses) for book in blind.incomplete),
         incomplete=[book for book in blind.partial if book.extent and book.extent.is_incomplete],
-        failed_checks=[*checks.values(), *(() if reference_docx else typography.values())].count(
-            False
-        ),
+        failed_checks=failed,
+        open_points=sum(not point.is_met for point in (article and article.points) or ()),
+        unsupported=sum(not pair.supported for pair in article.paraphrases) if article else 0,
+        shortfalls=article.shortfalls if article else [],
     )

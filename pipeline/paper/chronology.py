@@ -41,7 +41,7 @@ class Entry(Model):
 
 def chronology(evidence: Evidence) -> list[Entry]:
     """An ambiguous date has no place in the order, so it follows the sure ones."""
-    entries = [_entry(place) for run in runs(evidence.witnesses) for place in _stretches(run)]
+    entries = [entry_of(place) for run in runs(evidence.witnesses) for place in stretches(run)]
     return sorted(entries, key=lambda e: (not e.years, len(e.years) > 1, e.years[:1]))
 
 
@@ -57,7 +57,7 @@ def write_chronology(evidence: Evidence) -> bytes:
     return spreadsheet(say("chronology_sheet"), say("chronology_columns"), rows)
 
 
-def _stretches(run: Sequence[Witness]) -> Iterator[Place]:
+def stretches(run: Sequence[Witness]) -> Iterator[Place]:
     whole = Place(run)
     cuts = {0, len(whole.text), *(start for start, _ in whole.chapters)}
     for at, witness in whole.with_offsets():
@@ -87,7 +87,7 @@ def _standing(place: Place) -> object:
     return speaker, place.dated and place.dated.era, place.chapters[-1:]
 
 
-def _entry(place: Place) -> Entry:
+def entry_of(place: Place) -> Entry:
     document, dated = place.document, place.dated
     years, date, basis = list[Years](), "", None
     if document and document.date:

@@ -1,6 +1,5 @@
 """Stage 4: the subsections are set in the outline's frame, between a 绪论 and a 结论."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -28,20 +27,18 @@ from pipeline.manuscript.settings import Extent
 from pipeline.paper.claims.brief import Brief, brief
 from pipeline.paper.claims.models import Claims
 from pipeline.paper.files import OUTLINE, DomainFile
-from pipeline.paper.outline import Outline, check_anchors
+from pipeline.paper.outline import NUMBERED, Outline, check_anchors
 from pipeline.paper.proposal import Proposal
 from pipeline.paper.punctuation import Unpunctuated, punctuate_blocks
 from pipeline.paper.scholarship import Listing, with_works
 from pipeline.paper.subsections import SubsectionWriter
 from pipeline.paper.survey import Survey, by_date, survey
 from pipeline.screening.evidence import Evidence, runs
-from pipeline.text.han import NUMERAL, numeral
+from pipeline.text.han import numeral
 from pipeline.text.markdown import escape
 
 say_offline = Phrasebook("paper/offline")
 say = Phrasebook("paper/wording")
-
-_NUMBERED = re.compile(rf"第(?:{NUMERAL}|\d+)[章节節编部]|[（(]?(?:{NUMERAL}|[\d.]+)[、．.）) 　]")
 
 
 class WriteIntroduction(Question[Prose]):
@@ -167,9 +164,17 @@ async def write_draft(
     (body, unpunctuated), (opening, closing) = await both(
         finished_body(), both(introduction(), conclusion())
     )
-    draft = Draft([*opening, *body, *closing, *_citation_list(Draft(body), evidence)])
+    draft = for_the_author([*opening, *body, *closing], Draft(body), evidence, frame.typed)
+    return draft, unpunctuated
+
+
+def for_the_author(
+    blocks: Sequence[Block], body: Draft, evidence: Evidence, typed: Sequence[Block]
+) -> Draft:
+    """Add the list of what the body cites, and the signature of all that no person `typed`."""
+    draft = Draft([*blocks, *_citation_list(body, evidence)])
     counter = {witness.piece_id for witness in evidence.counter}
-    return draft.signed(frame.typed, [i for i in draft.piece_ids if i in counter]), unpunctuated
+    return draft.signed(typed, [i for i in draft.piece_ids if i in counter])
 
 
 @dataclass
@@ -214,7 +219,7 @@ class _Frame:
 
 
 def _heading(level: int, number: int, title: str) -> Heading:
-    if not _NUMBERED.match(title):
+    if not NUMBERED.match(title):
         title = say("numbered", level=level, number=numeral(number), title=title)
     return Heading(level, escape(title))
 

@@ -1,5 +1,6 @@
 """The files that only a paper has."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline.contracts.artifact import (
@@ -14,12 +15,14 @@ from pipeline.contracts.artifact import (
 )
 from pipeline.contracts.attachments import DomainPath
 from pipeline.contracts.yaml_text import read_settings
+from pipeline.corpus.documents.folder import SourceFolder
 from pipeline.literature.files import LIBRARY
 from pipeline.llm.failures import any_failed
 from pipeline.manuscript.files import ABSTRACTS, POLISHED
 
 if TYPE_CHECKING:
     from pipeline.paper import checklist, outline, proposal, punctuation
+    from pipeline.paper.article import referee, writing
     from pipeline.paper.claims import domain, models
     from pipeline.screening import dossier, evidence, verdicts
 else:
@@ -27,6 +30,8 @@ else:
     outline = LazyModule("paper.outline")
     proposal = LazyModule("paper.proposal")
     punctuation = LazyModule("paper.punctuation")
+    referee = LazyModule("paper.article.referee")
+    writing = LazyModule("paper.article.writing")
     domain = LazyModule("paper.claims.domain")
     models = LazyModule("paper.claims.models")
     dossier = LazyModule("screening.dossier")
@@ -58,6 +63,14 @@ CLAIMS = yaml_file(
     has_failures=lambda claims: any(claim.failures for claim in claims.claims),
 )
 
+SCHOLARSHIP = json_file("_processed_data/scholarship.json", lambda: list[evidence.Witness])
+WRITTEN = json_file("_processed_data/written_article.json", lambda: writing.Written)
+REFEREED = json_file(
+    "_processed_data/refereed.json",
+    lambda: referee.Refereed,
+    has_failures=lambda refereed: bool(refereed.failures),
+)
+
 UNPUNCTUATED = jsonl_file(
     "_processed_data/unpunctuated.jsonl", lambda: punctuation.Unpunctuated, has_failures=any
 )
@@ -67,6 +80,17 @@ CHECKLIST = plain_file("5_revision_checklist.md")
 ATTENTION = json_file("_processed_data/attention.json", lambda: checklist.Attention)
 CHRONOLOGY = binary_file("2_chronology.xlsx")
 CARDS = binary_file("2_source_cards.xlsx")
+
+
+SCHOLARSHIP_FOLDER = "scholarship"
+
+
+class ScholarshipFolder(SourceFolder):
+    """The texts of works in the library."""
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {f"{SCHOLARSHIP_FOLDER}/{self.name_of(file)}": file for file in self.documents}
 
 
 class DomainFile(DomainPath):

@@ -1,14 +1,16 @@
 """Stage 5: the polished text and a statement of method become a docx, which is read back first."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 
 from pipeline.contracts.attachments import Attachment
 from pipeline.contracts.editions import ReadingRule, ReadingRules
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.receipts import Receipt
 from pipeline.literature.library import CslItem, Library
-from pipeline.manuscript.audit import audit_quotations
+from pipeline.manuscript.audit import audit_quotations, letters
 from pipeline.manuscript.csl import OTHER, Style
 from pipeline.manuscript.figures import Figures
 from pipeline.manuscript.files import ABSTRACTS, DRAFT
@@ -19,8 +21,11 @@ from pipeline.manuscript.paper import Abstracts, Method, Paper, Polished
 from pipeline.manuscript.quotations import QuotationChecker, refuse
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.manuscript.references import csl_items
+from pipeline.paper.article.cases import chart_of
 from pipeline.paper.claims.models import Claims
 from pipeline.screening.evidence import Evidence
+from pipeline.text.han import HAN_RUN
+from pipeline.text.script import in_script
 
 
 def describe_method(
@@ -65,8 +70,8 @@ def typeset(
     affiliation: str,
     toc: bool,
     punctuate: bool,
-    omissions: bool = False,
-    figures: Figures | None = None,
+    omissions: bool,
+    figures: Figures,
     rules: ReadingRules,
 ) -> tuple[bytes, str, list[CslItem]]:
     """Return the docx, and the Markdown and the bibliography that it was made from."""
@@ -81,10 +86,26 @@ def typeset(
     template = Template.read(reference_docx.path) if reference_docx else None
     items = csl_items(paper.places, paper.works)
     markdown = Composer(paper, csl.name, rules).compose(method, author, affiliation)
-    plain = to_docx(markdown, items, csl, template.path if template else None, rules, figures)
-    manuscript = finish(plain, paper.front["title"].plain(), author, template, toc, rules)
+    # A short note gives only the title, so no two works may share one.
+    csl = replace(csl, shortens=bool(paper.article) and _have_own_titles(items))
+    path, title = template.path if template else None, paper.front["title"].plain()
+    plain = to_docx(markdown, items, csl, path, rules, figures, _notes_in_script(paper))
+    chart = partial(chart_of, evidence, paper.article.script if paper.article else "simplified")
+    manuscript = finish(plain, title, author, template, toc, rules, chart)
     _read_back(manuscript, paper)
     return manuscript, markdown, [for_style(item, OTHER) for item in items]
+
+
+def _have_own_titles(items: list[CslItem]) -> bool:
+    return len({letters(item["title"]) for item in items}) == len(items)
+
+
+def _notes_in_script(paper: Paper) -> Callable[[str], str]:
+    """A modern work keeps the characters that it was published in."""
+    if not paper.article:
+        return str
+    kept = [words for work in paper.works for words in HAN_RUN.findall(str(work.csl))]
+    return partial(in_script, paper.article.script, keep=[w for w in kept if len(w) > 1])
 
 
 def _read_back(manuscript: bytes, paper: Paper) -> None:

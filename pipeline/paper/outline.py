@@ -1,5 +1,6 @@
 """Stage 3: the planner reads the proposal and all the evidence, and binds an outline to it."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -13,10 +14,11 @@ from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.literature.library import Library
 from pipeline.llm.concurrency import settle
 from pipeline.llm.models import Models
-from pipeline.llm.question import InvalidReplyError, Question, Reply, portions
+from pipeline.llm.question import InvalidReplyError, Question, Reply, ReplyT, portions
 from pipeline.manuscript.cards import Card, card_of, check_quotations
 from pipeline.manuscript.draft import fingerprint
 from pipeline.manuscript.mentions import Known
+from pipeline.manuscript.settings import Form
 from pipeline.paper.files import OUTLINE
 from pipeline.paper.proposal import Proposal
 from pipeline.screening.evidence import Evidence
@@ -24,9 +26,15 @@ from pipeline.screening.settings import Theme
 from pipeline.screening.vocabulary import vocabulary_of
 from pipeline.text.dynasties import era_rank
 from pipeline.text.folding import fold
-from pipeline.text.han import numeral
+from pipeline.text.han import NUMERAL, numeral
 
 say_offline = Phrasebook("paper/offline")
+
+NUMBERED = re.compile(rf"第(?:{NUMERAL}|\d+)[章节節编部]|[（(]?(?:{NUMERAL}|[\d.]+)[、．.）) 　]")
+
+
+def unnumbered(title: str) -> str:
+    return (title[number.end() :].strip() if (number := NUMBERED.match(title)) else "") or title
 
 
 class SubSection(Model):
@@ -165,14 +173,12 @@ class DrawOutline(Question[Outline]):
     """Of the whole paper, in characters."""
 
     def check(self, reply: Outline) -> None:
-        noted = _anchors(finding for note in self.notes for finding in note.findings)
-        _check_anchors(reply.anchors, [*_piece_ids(self.cards), *noted])
+        check_shown(reply.anchors, self.cards, self.notes)
         check_quotations(reply.texts(), cards=[])
 
     def offline(self) -> Outline:
         """A chapter for each theme, a section for each book by date, a subsection for each 卷."""
-        cards = [card for card in self.cards if not _is_contents(card)] or self.cards
-        cards = sorted(cards, key=lambda card: era_rank(card.dynasty))
+        cards = in_order_of_date(self.cards)
         by_theme = {t: [card for card in cards if t.theme in card.levels] for t in self.themes}
         found = {theme: some for theme, some in by_theme.items() if some}
         return Outline(
@@ -194,6 +200,17 @@ def _check_anchors(anchors: Iterable[str], shown: Iterable[str]) -> None:
         raise InvalidReplyError(
             f"these evidence_anchors are not ids of the final corpus as shown: {', '.join(unknown)}"
         )
+
+
+def check_shown(anchors: list[str], cards: list[Card], notes: list[ThemeFindings]) -> None:
+    noted = _anchors(finding for note in notes for finding in note.findings)
+    _check_anchors(anchors, [*_piece_ids(cards), *noted])
+
+
+def in_order_of_date(cards: list[Card]) -> list[Card]:
+    """Without tables of contents, if there is anything else."""
+    kept = [card for card in cards if not _is_contents(card)] or cards
+    return sorted(kept, key=lambda card: era_rank(card.dynasty))
 
 
 def _is_contents(card: Card) -> bool:
@@ -253,21 +270,31 @@ async def draw_outline(
     evidence: Evidence,
     library: Library,
     *,
+    form: Form,
     length: int | None,
     rules: ReadingRules,
     models: Models,
 ) -> tuple[Outline, list[str]]:
-    """Return with it the fingerprint of each text, by which a person's changes can be told."""
-    drawn = await _draw(proposal, proposal.themes(rules), evidence, length, models)
+    """Return with it the fingerprint of each text, by which a person's changes can be told.
+
+    `form` chose this function. It is a setting of the step so that a change of it is noticed.
+    """
+    themes = proposal.themes(rules)
+    question = partial(DrawOutline, proposal=proposal.body, themes=themes, length=length)
+    drawn = await ask_of_all_evidence(question, proposal, themes, evidence, models)
     outline = drawn.reworded(Known.of(library, evidence, rules=rules).mark)
     return outline, [fingerprint(text) for text in outline.texts()]
 
 
-async def _draw(
-    proposal: Proposal, themes: list[Theme], evidence: Evidence, length: int | None, models: Models
-) -> Outline:
+async def ask_of_all_evidence(
+    outline_from: Callable[..., Question[ReplyT]],
+    proposal: Proposal,
+    themes: list[Theme],
+    evidence: Evidence,
+    models: Models,
+) -> ReplyT:
+    """The question is given `cards` or, where those do not fit, `notes`."""
     cards = [card_of([witness]) for witness in evidence.witnesses]
-    outline_from = partial(DrawOutline, proposal=proposal.body, themes=themes, length=length)
     if models.fits("planner", outline_from(cards=cards)):
         return await models.ask("planner", outline_from(cards=cards))
 

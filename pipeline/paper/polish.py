@@ -20,6 +20,7 @@ from pipeline.manuscript.paper import Change, Polished, Revision
 from pipeline.manuscript.quotations import QuotationChecker
 from pipeline.manuscript.settings import Extent
 from pipeline.paper.files import DomainFile
+from pipeline.paper.fulltexts import tied_to_texts
 from pipeline.screening.evidence import Evidence
 from pipeline.text.markdown import escape, unescape
 
@@ -99,6 +100,15 @@ def _clauses(text: str) -> list[str]:
     return re.split(f"[，。；：！？]|{SLOT.pattern}", text)
 
 
+def checked(draft: Draft, checker: QuotationChecker) -> Draft:
+    """The draft as it is to be printed, unless a quotation is at fault."""
+    draft = tied_to_texts(draft.for_print(), checker.evidence, checker.library)
+    if not draft.blocks:
+        raise KaojuError("the draft is empty", "put its text back.", DRAFT.name)
+    checker.check(draft, DRAFT.name)
+    return draft
+
+
 async def polish(
     draft: Draft,
     evidence: Evidence,
@@ -107,16 +117,13 @@ async def polish(
     domain: DomainFile,
     quotation: Extent,
     punctuate: bool,
-    omissions: bool = False,
+    omissions: bool,
     journal: str | None,
     rules: ReadingRules,
     models: Models,
 ) -> Polished:
-    generated, draft = draft.generated(), draft.for_print()
-    if not draft.blocks:
-        raise KaojuError("the draft is empty", "put its text back.", DRAFT.name)
-    QuotationChecker(evidence, library, quotation, punctuate, omissions).check(draft, DRAFT.name)
-
+    generated = draft.generated()
+    draft = checked(draft, QuotationChecker(evidence, library, quotation, punctuate, omissions))
     hedges = domain.read().reservations
     tasks = [task for part in draft.sections() for task in _tasks(part, generated, hedges, journal)]
     replies = await models.ask_each("editor", [question for _, question in tasks])

@@ -19,7 +19,7 @@ from pipeline.paper.view import View, view_of
 from pipeline.report.annex import Annex
 from pipeline.report.page import render_page, scripts_in
 from pipeline.screening.dossier import Case, Dossier, Page
-from pipeline.screening.evidence import Evidence
+from pipeline.screening.evidence import Evidence, Witness
 from pipeline.text.folding import fold
 
 say = Phrasebook("paper/cards")
@@ -73,12 +73,13 @@ def gather_view(
     abstracts: Abstracts | None,
     manuscript: bytes | None,
     annex: Annex | None,
+    scholarship: list[Witness] | None,
     *,
     idea: str,
     style: str | Attachment,
     domain: DomainFile,
 ) -> View:
-    evidence = admit_counter_evidence(evidence, counter)
+    evidence = admit_counter_evidence(evidence, counter, scholarship)
     paper = Paper.of(polished, abstracts, evidence, library) if polished and abstracts else None
     dossier = _with_counter_evidence(dossier, counter or [])
     view = view_of(idea, style, dossier, evidence, receipts, outline, draft, paper, manuscript)

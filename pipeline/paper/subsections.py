@@ -119,7 +119,7 @@ class WriteSubsection(Question[Commentaries]):
         commentaries = []
         for number, card in enumerate(self.cards, start=1):
             themes = [theme for theme in self.themes if theme.theme in card.levels]
-            text = _excerpt(card.text, themes) if self.excerpts else card.text
+            text = excerpt_on(card.text, themes) if self.excerpts else card.text
             quoted = card.model_copy(update={"text": text})
             commentaries.append(
                 Commentary(
@@ -150,7 +150,7 @@ def _quotes(prose: str, shown: Shown, share: float) -> bool:
     return len(wanted & set().union(*quoted)) >= max(1, share * len(wanted))
 
 
-def _excerpt(text: str, themes: list[Theme]) -> str:
+def excerpt_on(text: str, themes: list[Theme]) -> str:
     """From before the first matching word to after the last, in whole sentences and whole notes."""
     signs = [vocabulary_of(theme).signs(fold(text)) for theme in themes]
     words = [word for seen in signs for word in seen.core or seen.supporting]

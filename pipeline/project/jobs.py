@@ -34,7 +34,7 @@ def jobs_of(project: ProjectFolder, graph: Graph | None = None) -> list["Job"]:
     with suppress(KaojuError, OSError):  # the tasks report it
         warn_of_leftovers(project)
     jobs, guard, made = [], EditGuard(project), frozenset[str]()
-    for step in (graph or shipped_graph()).steps.values():
+    for step in (graph or shipped_graph()).steps_for(article=project.is_article):
         if step.kind in ("any", project.kind):
             jobs.append(job := Job(step, project, guard, made))
             made |= set() if job.is_off else {output.name for output in step.outputs}

@@ -16,7 +16,7 @@ from pipeline.contracts.errors import KaojuError, check_unicode, unlogged
 from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text, write_bytes
 from pipeline.contracts.receipts import Receipt, Recipe, first_release_receipt, receipt_of
 from pipeline.contracts.yaml_text import read_settings
-from pipeline.corpus.documents.folder import SourceFolder
+from pipeline.corpus.documents.folder import SourceFolder, is_litter
 from pipeline.corpus.index.sieve import Sieve
 from pipeline.corpus.kanripo.scope import Selection, select
 from pipeline.decision.files import DecisionDomainFile
@@ -24,7 +24,7 @@ from pipeline.literature.files import LibraryFiles
 from pipeline.llm.settings import Role, RoleModels, are_kin
 from pipeline.manuscript.figures import FIGURES, Figures
 from pipeline.manuscript.files import MANUSCRIPT
-from pipeline.paper.files import DomainFile
+from pipeline.paper.files import SCHOLARSHIP_FOLDER, DomainFile, ScholarshipFolder
 from pipeline.project.settings import ProjectFile
 from pipeline.project.wording import Wording
 from pipeline.project.workspace import OUTPUTS, PACKAGED, PROJECTS, WorkspaceFolder
@@ -228,6 +228,13 @@ class ProjectFolder:
         except (KaojuError, OSError):  # the first task reports it
             return "paper"
 
+    @cached_property
+    def is_article(self) -> bool:
+        try:
+            return self.settings.form == "article"
+        except (KaojuError, OSError):  # the first task reports it
+            return False
+
     @property
     def product(self) -> Path:
         """The file that it is all for."""
@@ -277,6 +284,15 @@ class ProjectFolder:
     @property
     def figures(self) -> Figures:
         return Figures(self.folder / FIGURES)
+
+    @cached_property
+    def scholarship(self) -> ScholarshipFolder:
+        return ScholarshipFolder.scan(self.folder / SCHOLARSHIP_FOLDER)
+
+    @property
+    def has_scholarship(self) -> bool:
+        """Told without reading the folder, whose faults are for its step to report."""
+        return any(not is_litter(file) for file in (self.folder / SCHOLARSHIP_FOLDER).glob("*"))
 
     @property
     def corrections(self) -> OptionalFile:

@@ -62,8 +62,10 @@ def make_project(
         select(workspace.root / settings.corpus, settings.scope).warn_of_gaps()
     except NotOnDiskError as error:
         log.warning("%s", error)  # the books can be fetched later
-    own = {"scope", "style"} if settings.domain == "history" else {"domain"}
-    fields = settings.model_dump(include={"version", "idea", *own})
+    own = {"scope", "style", "form"} if settings.domain == "history" else {"domain"}
+    fields = settings.model_copy(update={"form": "article"}).model_dump(
+        include={"version", "idea", *own}
+    )
     project.write_lock(NEWEST)
     write_bytes(project.file, dump_settings(fields).encode())
     project.sources_folder.mkdir(exist_ok=True)

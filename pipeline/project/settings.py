@@ -6,26 +6,39 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from pipeline.contracts.as_typed import read_as_typed
-from pipeline.contracts.base import Line, Text, Typed, validate
+from pipeline.contracts.base import Line, Text, Typed, lower_names, validate
 from pipeline.contracts.errors import NOT_A_FILE, KaojuError
 from pipeline.contracts.files import MAX_SETTINGS_BYTES, read_text
 from pipeline.corpus.files import DEFAULT_CORPUS
 from pipeline.corpus.pieces import BookDetails
 from pipeline.llm.settings import ROLES, ModelSettings, RoleModels, SettingsFile
-from pipeline.manuscript.settings import OWN_STYLES, Extent, style_name
+from pipeline.manuscript.settings import OWN_STYLES, Extent, Form, style_name
 from pipeline.screening.settings import Prefilter, Themes
+from pipeline.text.folding import fold
 from pipeline.text.han import NUMERAL, value_of
+from pipeline.text.script import Script
 
 Extract = Literal["rules", "cases"]
 
 Ids = str | Sequence[str]
 """Of books, classes or divisions."""
 
+
+_IN_CHINESE = {
+    "是": True,
+    "否": False,
+    "历史": "history",
+    "教育": "education",
+    "政策": "policy",
+    "简体": "simplified",
+    "繁体": "traditional",
+}
+_OF_AN_ARTICLE = {"quotation": "excerpt", "punctuate": True, "omissions": True}
 
 _JUAN = rf"[卷巻]?\s*([0-9]+|{NUMERAL})"
 _TYPED_RANGE = re.compile(
@@ -74,9 +87,7 @@ def _word(typed: object) -> object:
     if not isinstance(typed, str):
         return typed
     word = unicodedata.normalize("NFKC", typed).lower()
-    return {"是": True, "否": False, "历史": "history", "教育": "education", "政策": "policy"}.get(
-        word, word
-    )
+    return _IN_CHINESE.get(fold(word), word)
 
 
 def _kinds(typed: object) -> object:
@@ -110,6 +121,8 @@ class ProjectFile(Typed):
     max_unresolved: Annotated[float, Field(ge=0, le=100)] = 1
     corpus: Text = DEFAULT_CORPUS
     style: Annotated[Text, AfterValidator(style_name)] = OWN_STYLES[0]
+    form: Annotated[Form, BeforeValidator(_word)] = "chapters"
+    script: Annotated[Script, BeforeValidator(_word)] = "simplified"
     quotation: Annotated[Extent, BeforeValidator(_word)] = "whole"
     punctuate: Annotated[bool, BeforeValidator(_word)] = False
     omissions: Annotated[bool, BeforeValidator(_word)] = False
@@ -125,6 +138,21 @@ class ProjectFile(Typed):
     anonymous: Annotated[bool, BeforeValidator(_word)] = False
     toc: Annotated[bool, BeforeValidator(_word)] = False
     reference_docx: Text | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_defaults_of_its_form(cls, typed: object) -> object:
+        fields = lower_names(typed)
+        is_article = isinstance(fields, dict) and _word(fields.get("form")) == "article"
+        return _OF_AN_ARTICLE | fields if is_article and isinstance(fields, dict) else typed
+
+    @model_validator(mode="after")
+    def _fits_its_form(self) -> Self:
+        if self.form == "article" and self.quotation == "whole":
+            raise ValueError("an article quotes excerpts: delete 'quotation', or else 'form'")
+        if self.form != "article" and self.script == "traditional":
+            raise ValueError("'script: traditional' needs 'form: article'")
+        return self
 
     @property
     def named_files(self) -> dict[str, str]:

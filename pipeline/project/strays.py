@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pipeline.contracts.errors import KaojuError
 from pipeline.corpus.documents.folder import is_litter
+from pipeline.paper.files import SCHOLARSHIP_FOLDER
 from pipeline.project.project import ProjectFolder
 
 _BACKUPS = (".bak", ".sav", ".swp", ".tmp", "~")
@@ -20,7 +21,7 @@ def strays_of(project: ProjectFolder) -> list[str]:
     """A sentence for each. There are none while the project's first step has a fault to report."""
     with suppress(KaojuError, OSError):
         found = {**dict(_unknown(project)), **project.sources.passed_over}
-        found |= project.figures.passed_over
+        found |= project.figures.passed_over | project.scholarship.passed_over
         return [f"{path.as_posix()} is not read: {why}." for path, why in found.items()]
     return []
 
@@ -28,7 +29,7 @@ def strays_of(project: ProjectFolder) -> list[str]:
 def _unknown(project: ProjectFolder) -> Iterator[tuple[Path, str]]:
     fixed = [
         *(project.file, project.lock, project.approval, project.sources_folder, project.edits),
-        project.figures.folder,
+        *(project.figures.folder, project.folder / SCHOLARSHIP_FOLDER),
         *project.lists,
     ]
     named = (attachment.path for attachment in project.attachments.values())

@@ -59,10 +59,12 @@ class Evidence(Model):
     review: Review = Review()
     counter: list[Witness] = []
     """Counter-evidence from outside the final corpus, which the paper may quote too."""
+    scholarship: list[Witness] = Field(default=[], exclude_if=not_)
+    """So may it the texts of the library's works."""
 
     @cached_property
     def by_id(self) -> dict[str, Witness]:
-        return {witness.piece_id: witness for witness in (*self.witnesses, *self.counter)}
+        return {w.piece_id: w for w in (*self.witnesses, *self.counter, *self.scholarship)}
 
     @cached_property
     def books(self) -> dict[str, Book]:

@@ -17,6 +17,11 @@ def count_han(text: str) -> int:
     return sum(map(len, HAN_RUN.findall(text)))
 
 
+def count_as_word_does(text: str) -> int:
+    """Each Chinese character or mark, and each word."""
+    return len(re.findall(f"[{HAN}\u3001-\u303f\uff01-\uff5e“”‘’]|[A-Za-z0-9]+", text))
+
+
 def numeral(number: int) -> str:
     """Spell a positive number as headings do: 十二, 一百零三."""
     spelled = _spell(number)

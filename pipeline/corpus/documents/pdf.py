@@ -2,6 +2,8 @@
 
 import logging
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import pairwise
@@ -48,6 +50,19 @@ def page_labels(path: Path) -> tuple[Pagination, list[str]]:
     positions = [str(number) for number in range(1, len(labels) + 1)]
     is_labelled = labels != positions and all(label.isalnum() for label in labels)
     return ("page", labels) if is_labelled else ("pdf", positions)
+
+
+def first_printed_number(path: Path) -> int | None:
+    """That of the first page, if most pages count on from it in their top or bottom lines."""
+    with _opened(path) as pdf:
+        texts = [_legible(page).get_textpage().get_text_bounded() for page in pdf]
+    votes: Counter[int] = Counter()
+    for index, text in enumerate(texts):
+        lines = unicodedata.normalize("NFKC", text).strip().splitlines()
+        numbers = re.findall(r"(?<!\d)\d{1,4}(?!\d)", " ".join(lines[:2] + lines[-2:]))
+        votes.update(sorted({int(number) - index for number in numbers}))
+    agreed = [first for first, count in votes.items() if count > max(1, len(texts) / 2)]
+    return agreed[0] if len(agreed) == 1 else None
 
 
 def scanned_frames(path: Path) -> list[int]:

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from pipeline.contracts.base import Model
 from pipeline.contracts.phrasebook import Phrasebook
-from pipeline.manuscript.draft import Draft, Heading, Paragraph
+from pipeline.manuscript.draft import Block, Draft, Heading, Paragraph
+from pipeline.manuscript.paper import Paper
 from pipeline.paper.claims.domain import PaperDomain
 from pipeline.paper.claims.models import Claim, Claims, Source
+from pipeline.text.folding import fold
+from pipeline.text.han import numeral
 from pipeline.text.markdown import unescape
 
 say = Phrasebook("paper/trial")
@@ -50,24 +53,37 @@ def doubts(claim: Claim, rules: PaperDomain) -> list[str]:
 
 
 def unmet_duties(
-    claims: Claims, body: Draft, rules: PaperDomain
+    claims: Claims, paper: Paper, rules: PaperDomain
 ) -> Iterator[tuple[Claim, Source | None]]:
     """Yield each claim with counter-evidence that is not quoted, or with None if it is not hedged.
 
     A claim whose heading is gone is held against the whole text.
     """
-    sections = [Draft(blocks) for blocks in body.sections()]
-    for claim in (claim for claim in claims.claims if claim.was_tried):
-        section = next((s for s in sections if claim.sub_section_title in _title(s)), body)
-        sections = [other for other in sections if other is not section]
+    tried = [claim for claim in claims.claims if claim.was_tried]
+    sections = (_in_an_article if paper.article else _in_chapters)(tried, paper.body)
+    for claim, section in zip(tried, sections, strict=True):
         prose = "".join(b.plain() for b in section.blocks if isinstance(b, Paragraph))
         words = rules.verdicts[claim.verdict].words
-        if words and not any(word in prose for word in words):
+        if words and not any(fold(word) in fold(prose) for word in words):
             yield claim, None
-        quoted = {i for _, cited in section.citations() if cited.words for i in cited.piece_ids}
+        cited = (cited for _, cited in section.citations() if cited.words or cited.bases)
+        quoted = {piece_id for one in cited for piece_id in one.all_piece_ids}
         yield from ((claim, s) for s in claim.counter_evidence if quoted.isdisjoint(s.piece_ids))
 
 
-def _title(section: Draft) -> str:
-    first = section.blocks[0]
-    return unescape(first.markdown) if isinstance(first, Heading) and first.level > 2 else ""
+def _in_chapters(claims: list[Claim], body: Draft) -> Iterator[Draft]:
+    sections = [blocks for blocks in body.sections() if _heading(blocks).level > 2]
+    for claim in claims:
+        titled = (s for s in sections if claim.sub_section_title in unescape(_heading(s).markdown))
+        section = next(titled, body.blocks)
+        sections = [other for other in sections if other is not section]
+        yield Draft(section)
+
+
+def _in_an_article(claims: list[Claim], body: Draft) -> Iterator[Draft]:
+    sections = {_heading(blocks).markdown.partition("、")[0]: blocks for blocks in body.sections(1)}
+    return (Draft(sections.get(numeral(int(c.number.split(".")[0])), body.blocks)) for c in claims)
+
+
+def _heading(section: list[Block]) -> Heading:
+    return section[0] if isinstance(section[0], Heading) else Heading(0, "")

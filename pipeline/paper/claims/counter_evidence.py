@@ -6,7 +6,7 @@ from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.corpus.pieces import Fragment, Locator, Piece
 from pipeline.paper.claims.models import Challenge, Challenged, Framed
 from pipeline.screening.dossier import Page, pages_among
-from pipeline.screening.evidence import Evidence
+from pipeline.screening.evidence import Evidence, Witness
 from pipeline.screening.review import Pair
 from pipeline.screening.verdicts import Record, Verdict
 
@@ -39,7 +39,9 @@ def file_counter_evidence(
     return records, list(pages)
 
 
-def admit_counter_evidence(evidence: Evidence, pages: list[Page] | None) -> Evidence:
+def admit_counter_evidence(
+    evidence: Evidence, pages: list[Page] | None, scholarship: list[Witness] | None = None
+) -> Evidence:
     outside = (page for page in pages or () if page.locator.piece_id not in evidence.by_id)
     return Evidence(
         themes=evidence.themes,
@@ -47,6 +49,7 @@ def admit_counter_evidence(evidence: Evidence, pages: list[Page] | None) -> Evid
         witnesses=evidence.witnesses,
         review=evidence.review,
         counter=[page.witness(evidence.books) for page in outside],
+        scholarship=scholarship or [],
     )
 
 

@@ -71,7 +71,8 @@ def pack(project: ProjectFolder, archive: Path, published: str, note: str) -> Pa
         entries[MANIFEST] = manifest.model_dump_json(indent=2).encode()
         entries[CRATE] = json.dumps(description, ensure_ascii=False, indent=2).encode()
         _write_zip(archive, entries)
-    return Package(archive, len(manifest.files), has_own_sources=bool(project.sources.files))
+    has_own = bool(project.sources.files or project.scholarship.files)
+    return Package(archive, len(manifest.files), has_own_sources=has_own)
 
 
 def _check_finished(built: Built) -> None:
@@ -124,6 +125,7 @@ def _inputs(built: Built) -> Entries:
     ]
     own = [
         *project.sources.files.values(),
+        *project.scholarship.files.values(),
         *project.figures.files.values(),
         *edits,
         project.edits / EDITS,
