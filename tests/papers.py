@@ -2,12 +2,14 @@
 
 import io
 import re
+from pathlib import Path
 
 from pipeline.contracts.editions import NEWEST_RULES
 from pipeline.corpus.pieces import Book, Locator, Person
 from pipeline.literature.items import tidy
 from pipeline.literature.library import Library, Work
 from pipeline.manuscript.draft import Draft, Quotation
+from pipeline.manuscript.figures import Figures
 from pipeline.manuscript.paper import Abstracts, Method, Polished
 from pipeline.paper.manuscript import typeset
 from pipeline.screening.evidence import Evidence, Witness
@@ -79,6 +81,8 @@ def manuscript(blocks, witnesses, title="题", works=None, **settings):
         "affiliation": "",
         "toc": False,
         "punctuate": False,
+        "omissions": False,
+        "figures": Figures(Path("no such folder")),
         "rules": NEWEST_RULES,
     }
     polished = Polished(body=Draft(blocks).render(), revisions=[])

@@ -70,7 +70,8 @@ class Question(Model, Generic[ReplyT]):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        QUESTIONS[cls.__name__] = cls
+        if QUESTIONS.setdefault(cls.__name__, cls).__module__ != cls.__module__:
+            raise TypeError(f"there are two questions named {cls.__name__}")
 
 
 QUESTIONS: dict[str, type[Question[Any]]] = {}

@@ -28,6 +28,7 @@ from pipeline.manuscript.files import MANUSCRIPT
 from pipeline.manuscript.typography import (
     CAPTION,
     CONTENTS,
+    ENGLISH_ABSTRACT,
     OF_FIGURES,
     PAGE_NUMBER,
     QUOTATION,
@@ -101,6 +102,7 @@ def finish(
     draw(chart, document)
     if is_journal:
         _leave_compatibility_mode(document)
+        _part_text_from_abstracts(document, style_ids[ENGLISH_ABSTRACT])
         if not template:
             _rule_tables(document, style_ids[CAPTION])
     with editing_footnotes(document) as footnotes:
@@ -190,6 +192,13 @@ def _keep_leads_with_quotations(document: Document, quotation: str) -> None:
     for lead, following in pairwise(document.paragraphs):
         if setting(following._p, "pPr/pStyle") == quotation != setting(lead._p, "pPr/pStyle"):
             lead.paragraph_format.keep_with_next = True
+
+
+def _part_text_from_abstracts(document: Document, abstract: str) -> None:
+    """An article's introduction has no heading to do that."""
+    for above, first in pairwise(document.paragraphs):
+        if above._p.style == abstract and first._p.style in _BODY_STYLES:
+            first.paragraph_format.space_before = Mm(8)
 
 
 def _lower_numbers(footnotes: _Element) -> None:

@@ -61,6 +61,11 @@ def survey(evidence: Evidence, quoted: Collection[str]) -> Survey:
     )
 
 
+def extents(evidence: Evidence) -> list[str]:
+    """Of each book that was not all there to be read."""
+    return [cite("extent", book=book) for book in evidence.books.values() if book.is_partial]
+
+
 def by_date(survey: Survey) -> Survey:
     books = sorted(survey.books, key=lambda book: era_rank(book.dynasty))
     return survey.model_copy(update={"books": books})

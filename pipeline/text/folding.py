@@ -17,7 +17,7 @@ class _FoldingTable(dict[int, str]):
     """A `str.translate` table that works out each character the first time it meets it."""
 
     def __init__(self) -> None:
-        self._standard = _usual_forms("variants.txt")
+        self.standard = _usual_forms("variants.txt")
         self.simplifier = OpenCC("t2s")
 
     def __missing__(self, code: int) -> str:
@@ -29,7 +29,7 @@ class _FoldingTable(dict[int, str]):
         return self[code]
 
     def _step(self, character: str) -> str:
-        return str(self.simplifier.convert(self._standard.get(character, character)))
+        return str(self.simplifier.convert(self.standard.get(character, character)))
 
 
 class _WideTable(dict[int, str]):
@@ -54,6 +54,11 @@ def fold(text: str) -> str:
 def fold_widely(text: str) -> str:
     """Fold Unihan's variants and letter case too. Builds keep to `fold`, which editions rely on."""
     return text.translate(_wide_table())
+
+
+def usual_forms(text: str) -> str:
+    """五鳳 for 五鳯, in the script that it is in."""
+    return "".join(_table().standard.get(character, character) for character in text)
 
 
 def simplified(text: str) -> str:

@@ -1,6 +1,5 @@
 """Excerpts, added punctuation, notes, and what stops a false quotation."""
 
-import asyncio
 import random
 import re
 from pathlib import Path
@@ -18,7 +17,7 @@ from pipeline.manuscript.paper import Abstracts, Paper
 from pipeline.manuscript.quotations import QuotationBinder, QuotationChecker, UnsourcedError, cut
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.paper.files import QUOTABLE
-from pipeline.paper.polish import polish
+from pipeline.paper.polish import checked
 from pipeline.text.quotations import MARKS, with_marks_of
 from tests.corruptions import KINDS, corrupted
 from tests.papers import BIBTEX, evidence, manuscript, quoting, witness
@@ -60,19 +59,8 @@ def test_no_corruption_of_a_draft_gets_past_either_check(paid):
     for seed in range(200):
         spoiled, line = corrupted(text, texts, KINDS[seed % len(KINDS)], random.Random(seed))
         draft = Draft.parse(spoiled, Path(DRAFT))
-        checked = polish(
-            draft,
-            found,
-            Library(),
-            domain=None,
-            quotation="whole",
-            punctuate=False,
-            journal=None,
-            rules=NEWEST_RULES,
-            models=None,
-        )
         with pytest.raises(KaojuError, match=f"line {line}: "):
-            asyncio.run(checked)
+            checked(draft, QuotationChecker(found, Library()))
         if seed < 2 * len(KINDS):  # and were that check passed by, the docx is read back
             with pytest.raises(KaojuError, match="must reach the docx unchanged"):
                 manuscript(draft.for_print().blocks, list(found.by_id.values()))

@@ -11,16 +11,16 @@ from pipeline.manuscript.finding import places_of
 from pipeline.paper.chronology import Entry, chronology, entry_of
 from pipeline.screening.evidence import Evidence
 from pipeline.text.dynasties import Years
-from pipeline.text.folding import fold
+from pipeline.text.folding import fold, usual_forms
 from pipeline.text.markdown import escape, unescape
 from pipeline.text.script import Script, in_script, wholly_in
 
-say, cite = Phrasebook("paper/article"), Phrasebook("manuscript/citation")
+say = Phrasebook("paper/article")
 
 _RULE = "|:-----|:-----|:-------------|"
 """Its dashes give the widths of the columns."""
 _BORDER = re.compile(r"(?<!\\)\|")
-_PERIODS, _MOST_PERIODS = (5, 10, 20, 25, 50, 100, 200, 500, 1000), 8
+_PERIODS, _MOST_PERIODS = (5, 10, 20, 25, 50, 100, 200, 500, 1000), 7
 _FEWEST_CHARTED = 10
 
 
@@ -74,7 +74,8 @@ def _cells(line: str) -> list[str]:
 def _described(cited: Cited, evidence: Evidence) -> tuple[Entry, list[str]]:
     places = places_of(cited, evidence, inline=True)
     entry = entry_of(place := next((p for p in places if p.quoted), places[0]))
-    return entry, [say("table_date", entry=entry), say("table_speaker", place=place)]
+    date = say("table_date", entry=entry, date=usual_forms(entry.date))
+    return entry, [date, say("table_speaker", place=place)]
 
 
 def chart_of(evidence: Evidence, script: Script) -> Chart:
@@ -84,18 +85,22 @@ def chart_of(evidence: Evidence, script: Script) -> Chart:
         years = dict.fromkeys(entry.piece_ids, entry.years[0].first) | years
     # There is no year 0, so that centuries run from 1 to 100, and back from 100 to 1.
     steps = sorted(year - (year > 0) for year in years.values())
-    length = next(
-        n for n in _PERIODS if not steps or steps[-1] // n - steps[0] // n < _MOST_PERIODS
-    )
-    counts = Counter(step // length for step in steps)
+    # A few strays, such as precedents from antiquity, do not set the scale.
+    strays = len(steps) // 8
+    first, last = (steps[strays], steps[-1 - strays]) if steps else (0, -1)
+    length = next(n for n in _PERIODS if last // n - first // n < _MOST_PERIODS)
+    indices = range(first // length - 1, last // length + 2)
+    counts = Counter(min(max(step // length, indices[0]), indices[-1]) for step in steps)
 
     def period(index: int) -> str:
-        first = index * length + (index >= 0)
-        return cite("years", readings=[Years(first, first + length - 1)])
+        start, is_end = index * length + (index >= 0), (index == indices[0], index == indices[-1])
+        return wholly_in(
+            script, say("period", years=Years(start, start + length - 1), is_end=is_end)
+        )
 
     across, up = wholly_in(script, say("chart_axes")).split()
     return Chart(
-        {period(i): counts[i] for i in range(min(counts, default=0), max(counts, default=-1) + 1)},
+        {period(i): counts[i] for i in indices if counts[i] or i in indices[1:-1]},
         (across, up),
         wholly_in(script, say("chart_note", undated=len(evidence.witnesses) - len(years))),
     )

@@ -36,9 +36,10 @@ from pipeline.text.quotations import (
 
 LONGEST_BASIS = 500
 """A paraphrase of more than this is bound to nothing in particular."""
-LONGEST_ECHO = 6
+LONGEST_ECHO = LONG_SPAN - 1
 """So many characters of a block may be picked up beside it, to be explained."""
 
+_STOPS = "。！？"
 _NOTE = r"[\[［] *(?P<note>\d[^\[\]［］]*)[\]］]"
 _CITING = re.compile(
     rf"(?=[「\[［])(?:「(?P<words>[^「」]*)」)?(?:(?P<stop>(?<=」)[。，；！？])?{_NOTE})?"
@@ -152,7 +153,7 @@ class Notation:
         source = next((s for s in sources if _spans(words, s.card.text)), sources[0])
         cut = self._cut(words, source, inline=True)
         # Where the source's own punctuation is kept, a full stop of the writer's ends the sentence.
-        lost = words[-1] if words[-1] in "。！？" and is_word(cut.words[-1]) else ""
+        lost = words[-1] if words[-1] in _STOPS and is_word(cut.words[-1]) else ""
         bases = self._bases([item for item in others if int(item[0]) != source.n])
         return Cited(cut.words, cut.place.piece_ids, stop=match["stop"] or lost, bases=bases)
 
@@ -184,8 +185,13 @@ class Notation:
                 f"{copy} is not in source {source.n}"
                 + (f"\n{departure(absent, text, whole=False)}" if absent else " in this order")
             )
+        for at in reversed(range(1, len(spans))):  # an ellipsis that stands for nothing goes
+            if not only_words(text[spans[at - 1].stop : spans[at].start]):
+                spans[at - 1 : at + 1] = [slice(spans[at - 1].start, spans[at].stop)]
+                copies[at - 1 : at + 1] = [copies[at - 1] + copies[at]]
         if not inline:
             spans[0] = slice(with_its_marks(spans[0], text).start, spans[0].stop)
+        if not inline or copy[-1] in _STOPS:
             spans[-1] = slice(spans[-1].start, with_its_marks(spans[-1], text).stop)
         places = (Place(source.run, span) for span in spans)
         words = ELLIPSIS.join(map(self._as_printed, copies, places))
@@ -193,8 +199,8 @@ class Notation:
             words = without_marks(words)
         if not (place := find(words, source.run, inline=inline, abridged=self.omissions)):
             raise InvalidReplyError(
-                f"{copy} cannot be cut so: each part needs two characters or more, words must "
-                "stand between the parts, and text and note may not run together"
+                f"{copy} cannot be cut so: each part needs two characters or more, "
+                "and text and note may not run together"
             )
         return _Cut(words, place)
 

@@ -30,6 +30,7 @@ from pipeline.paper.outline import (
 )
 from pipeline.paper.proposal import Proposal
 from pipeline.paper.scholarship import Listing, with_works
+from pipeline.paper.survey import Survey, extents, survey
 from pipeline.screening.evidence import Evidence, Witness
 from pipeline.screening.settings import Theme
 from pipeline.text.han import numeral
@@ -110,6 +111,8 @@ class PlanArticle(Question[Plan]):
 
     proposal: str
     themes: list[Theme]
+    survey: Survey
+    extents: list[str]
     remarks: list[Remark]
     scholars: list[Card]
     length: int | None
@@ -177,6 +180,8 @@ async def plan_article(
     bare = PlanArticle(
         proposal=proposal.body,
         themes=themes,
+        survey=survey(evidence, ()),
+        extents=extents(evidence),
         remarks=[Remark(piece_id=decision.piece_id, note=decision.note) for decision in noted],
         scholars=[card_of([page]) for page in pages_on(proposal.body, scholarship or [])],
         length=length,

@@ -323,6 +323,8 @@ class _Patcher:
 
     def _shown(self, number: int, sources: list[Source] | None) -> ShownSection:
         section, notation = self.article.sections[number], self.manner.notation(sources or [])
+        cited = set(Draft([block for _, block in section]).piece_ids)
+        duties = duties_in(number, self.duties) if sources is not None else []
         return ShownSection(
             paragraphs=[
                 Shown(n=n, text=notation.write(block))
@@ -330,7 +332,7 @@ class _Patcher:
                 else Shown(n=None, text=plain(block))
                 for n, block in section
             ],
-            duties=duties_in(number, self.duties) if sources is not None else [],
+            duties=[duty.owing(cited.issuperset) for duty in duties],
             tabled=Draft([block for n, block in section if not n]).piece_ids,
         )
 

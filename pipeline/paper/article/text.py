@@ -7,6 +7,8 @@ from functools import cached_property, partial
 
 from pipeline.contracts.base import Model
 from pipeline.contracts.editions import ReadingRules
+from pipeline.contracts.phrasebook import Phrasebook
+from pipeline.corpus.pieces import LEVELS
 from pipeline.literature.library import Library
 from pipeline.llm.question import InvalidReplyError
 from pipeline.manuscript.draft import Block, Cited, Draft, Heading, Paragraph, Quotation
@@ -20,12 +22,15 @@ from pipeline.paper.claims.domain import PaperDomain
 from pipeline.paper.claims.models import Claim
 from pipeline.screening.evidence import Evidence
 from pipeline.text.folding import fold
-from pipeline.text.han import count_as_word_does
+from pipeline.text.han import NUMERAL, count_as_word_does
 from pipeline.text.markdown import unescape
 from pipeline.text.script import Script, in_script
 
+say = Phrasebook("paper/article")
+
 MOST_IN_BLOCKS = 0.3
 """Of a section's characters."""
+_SERIAL = re.compile(f"第{NUMERAL}.*")
 _CAPTION = re.compile(r"表\d+\u3000|!\[")
 
 
@@ -51,11 +56,21 @@ class Duty(Model):
 
     brief: Brief
     counter: list[Counter]
+    remarks: list[str]
+    """The auditor's, on its sources."""
 
     @classmethod
     def of(cls, claim: Claim, rules: PaperDomain) -> "Duty":
         counter = [Counter(piece_ids=s.piece_ids, span=s.span) for s in claim.counter_evidence]
-        return cls(brief=brief(claim, rules), counter=counter)
+        audited = (source for source in claim.sources if source.audit and source.audit.remark)
+        remarks = [say("remark", source=source) for source in audited]
+        return cls(brief=brief(claim, rules), counter=counter, remarks=remarks)
+
+    def owing(self, is_owed: Callable[[list[str]], bool]) -> "Duty":
+        """An article answers each piece of counter-evidence once, in whichever section."""
+        return self.model_copy(
+            update={"counter": [c for c in self.counter if is_owed(c.piece_ids)]}
+        )
 
 
 def check_section(blocks: Sequence[Block], duties: Iterable[Duty]) -> None:
@@ -129,7 +144,10 @@ class Finisher:
 
     @cached_property
     def _known(self) -> Known:
-        return Known.of(self.library, self.evidence, rules=self.rules)
+        """An article names a 篇 by any one of its headings: 《薛廣德傳》."""
+        paths = (path for w in self.evidence.by_id.values() for _, path in w.locator.chapters)
+        titles = (_SERIAL.sub("", title) for path in paths for title in (path or "").split(LEVELS))
+        return Known.of(self.library, self.evidence, {f"《{t}》" for t in titles}, self.rules)
 
 
 def _reworded(paragraph: Paragraph, reword: Callable[[str], str]) -> Iterator[str | Cited]:

@@ -1,7 +1,7 @@
 """Each section is written whole, after those before it. The introduction and conclusion come last."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -25,7 +25,7 @@ from pipeline.paper.fulltexts import pages_on
 from pipeline.paper.outline import Chapter, Outline, check_anchors, unnumbered
 from pipeline.paper.scholarship import Listing, with_works
 from pipeline.paper.subsections import excerpt_on
-from pipeline.paper.survey import Survey, by_date, survey
+from pipeline.paper.survey import Survey, by_date, extents, survey
 from pipeline.screening.evidence import Evidence
 from pipeline.screening.settings import Theme
 from pipeline.text.han import numeral
@@ -75,12 +75,11 @@ class Step(Model):
     """Blank unless one opens with it."""
     argument: str
     sources: list[int]
-    objection: str
     duty: Duty | None
     counter: list[int]
 
 
-class WriteSection(Question[SectionText]):
+class WriteArticleSection(Question[SectionText]):
     prompt = "article_section"
     reply_type = SectionText
 
@@ -89,6 +88,7 @@ class WriteSection(Question[SectionText]):
     """The title of each, and what it adds to the argument."""
     number: int
     steps: list[Step]
+    objections: list[str]
     before: list[str]
     sources: list[Source]
     themes: list[Theme]
@@ -143,6 +143,7 @@ class WriteEnds(Question[Ends]):
     body: list[str]
     briefs: list[Brief]
     survey: Survey
+    extents: list[str]
     sources: list[Source]
     """Only modern scholars'."""
     counts: dict[str, int]
@@ -272,6 +273,7 @@ class _Writer:
             body=[*map(plain, self.blocks)],
             briefs=[duty.brief for duty in self.duties.values()],
             survey=survey(evidence, cited),
+            extents=extents(evidence),
             sources=numbered(scholars, evidence),
             counts=chart.counts if is_worth_showing(chart) else {},
             lengths=(_rounded(whole * IN_INTRODUCTION), _rounded(whole * IN_CONCLUSION)),
@@ -298,16 +300,20 @@ class _Writer:
             return [_compiled(text, sources, self.manner.script) for text in texts]
         return self.finisher.prose(self.manner.notation(sources).read(texts))
 
-    async def _question(self, number: int, chapter: Chapter) -> WriteSection:
-        evidence, duties = self.finisher.evidence, duties_in(number, self.duties)
-        counter = [i for duty in duties for some in duty.counter for i in some.piece_ids]
+    async def _question(self, number: int, chapter: Chapter) -> WriteArticleSection:
+        later = (anchor for other in self.outline.chapters[number:] for anchor in other.anchors)
+        elsewhere, evidence = {*Draft(self.blocks).piece_ids, *later}, self.finisher.evidence
+        duties = {n: duty.owing(elsewhere.isdisjoint) for n, duty in self.duties.items()}
+        owed = (some for duty in duties_in(number, duties) for some in duty.counter)
+        counter = [piece_id for some in owed for piece_id in some.piece_ids]
         scholars = pages_on(chapter.chapter_argument, evidence.scholarship, most=4)
         sources = numbered({*chapter.anchors, *counter, *(p.piece_id for p in scholars)}, evidence)
-        question = WriteSection(
+        question = WriteArticleSection(
             thesis=self._thesis,
             sections=[(c.chapter_title, c.chapter_argument) for c in self.outline.chapters],
             number=number,
-            steps=[*self._steps(number, chapter, sources)],
+            steps=[*_steps(number, chapter, sources, duties)],
+            objections=[*filter(None, (s.counter_arguments_rebuttals for s in chapter.sections))],
             before=[*map(plain, self.blocks)],
             sources=sources,
             themes=evidence.themes,
@@ -318,37 +324,43 @@ class _Writer:
         )
         # A small context is shown less of what came before, rather than fewer of the sources.
         while question.before and not self.models.fits("writer", question):
-            later = question.before[len(question.before) // 2 + 1 :]
-            question = question.model_copy(update={"before": later})
+            latest = question.before[len(question.before) // 2 + 1 :]
+            question = question.model_copy(update={"before": latest})
         library = self.finisher.library
         return await with_works(question, library, self._thesis, "writer", self.models)
 
-    def _steps(self, number: int, chapter: Chapter, sources: list[Source]) -> Iterator[Step]:
-        def numbers(piece_ids: list[str]) -> list[int]:
-            return [*dict.fromkeys(number_of(piece_id, sources) for piece_id in piece_ids)]
-
-        for s, section in enumerate(chapter.sections, start=1):
-            for u, sub in enumerate(section.sub_sections, start=1):
-                duty = self.duties.get(f"{number}.{s}.{u}")
-                is_first, is_last = u == 1, u == len(section.sub_sections)
-                yield Step(
-                    subheading=section.section_title * (is_first and len(chapter.sections) > 1),
-                    argument=section.section_transition * is_first + sub.sub_section_argument,
-                    sources=numbers(sub.evidence_anchors),
-                    objection=section.counter_arguments_rebuttals * is_last,
-                    duty=duty,
-                    counter=[number_of(c.piece_ids[0], sources) for c in duty.counter]
-                    if duty
-                    else [],
-                )
-
     def _share(self, number: int) -> int:
-        """Of what is left to write, more to a section with more evidence."""
+        """Of what is left to write, by weight."""
         body = (self.length or USUAL_LENGTH) * (1 - IN_INTRODUCTION - IN_CONCLUSION)
-        weights = [10 + min(len(set(c.anchors)), 20) for c in self.outline.chapters]
+        weights = [*map(_weight, self.outline.chapters)]
         even = body * weights[number - 1] / sum(weights)
         left = (body - length_of(self.blocks)) * weights[number - 1] / sum(weights[number - 1 :])
         return _rounded(min(max(left, even * SHORTEST), even * LONGEST))
+
+
+def _steps(
+    number: int, chapter: Chapter, sources: list[Source], duties: dict[str, Duty]
+) -> Iterator[Step]:
+    def numbers(piece_ids: Iterable[str]) -> list[int]:
+        return [*dict.fromkeys(number_of(piece_id, sources) for piece_id in piece_ids)]
+
+    for s, section in enumerate(chapter.sections, start=1):
+        for u, sub in enumerate(section.sub_sections, start=1):
+            duty, is_first = duties.get(f"{number}.{s}.{u}"), u == 1
+            yield Step(
+                subheading=section.section_title * (is_first and len(chapter.sections) > 1),
+                argument=section.section_transition * is_first + sub.sub_section_argument,
+                sources=numbers(sub.evidence_anchors),
+                duty=duty,
+                counter=[
+                    number_of(c.piece_ids[0], sources) for c in (duty.counter if duty else ())
+                ],
+            )
+
+
+def _weight(chapter: Chapter) -> int:
+    claims = sum(len(section.sub_sections) for section in chapter.sections)
+    return 10 + 8 * claims + min(len(set(chapter.anchors)), 12)
 
 
 def _compiled(text: str, sources: Sequence[Source], script: Script) -> Block:

@@ -17,6 +17,8 @@ cite = Phrasebook("manuscript/citation")
 _DATE = re.compile(
     rf"(?P<year>(?:{YEAR})[年载載])(?P<given>[（(](?:公元|西元)?前?\d{{1,4}}年?[）)])?"
 )
+_DYNASTY = re.compile("^.(?=.[帝后王公])")
+"""Prose says 文帝二年 for 漢文帝二年."""
 _NEAR = 60
 """A name that is an era only far from all the dated evidence is taken for plain words."""
 
@@ -39,12 +41,13 @@ class Calendar:
         return _DATE.sub(dated, prose)
 
     def _readings(self, before: str, year: str) -> Iterator[tuple[str, set[Years]]]:
-        """As annals in the evidence file the date, or else as any of its books would mean it."""
+        """As annals in the evidence file the date, or else as all of its books can mean it."""
         filed = [date for date in self._filed if (before + year).endswith(date)]
         yield from ((date, self._filed[date]) for date in sorted(filed, key=len, reverse=True))
         if era := era_ending(before):
             books = {witness.book.id: witness.book for witness in self.evidence.witnesses}
-            readings = {years for book in books.values() for years in read_date(era + year, book)}
+            by_book = [some for book in books.values() if (some := {*read_date(era + year, book)})]
+            readings = set.intersection(*by_book) if by_book else set[Years]()
             first, last = min(self._years, default=-9999), max(self._years, default=9999)
             yield era + year, {y for y in readings if first - _NEAR <= y.first <= last + _NEAR}
 
@@ -54,7 +57,7 @@ class Calendar:
         for witness in self.evidence.witnesses:
             for _, era, year, _ in witness.locator.dates:
                 if era and year is not None and not re.fullmatch(f"(?:{YEAR})年", era):
-                    filed.setdefault(fold(era), set()).add(Years(year, year))
+                    filed.setdefault(_DYNASTY.sub("", fold(era)), set()).add(Years(year, year))
         return filed
 
     @cached_property

@@ -66,7 +66,8 @@ def unmet_duties(
         words = rules.verdicts[claim.verdict].words
         if words and not any(fold(word) in fold(prose) for word in words):
             yield claim, None
-        cited = (cited for _, cited in section.citations() if cited.words or cited.bases)
+        answering = paper.body if paper.article else section
+        cited = (cited for _, cited in answering.citations() if cited.words or cited.bases)
         quoted = {piece_id for one in cited for piece_id in one.all_piece_ids}
         yield from ((claim, s) for s in claim.counter_evidence if quoted.isdisjoint(s.piece_ids))
 
