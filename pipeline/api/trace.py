@@ -18,7 +18,7 @@ from pipeline.manuscript.audit import Footnote, footnotes_of
 from pipeline.manuscript.files import ABSTRACTS, DRAFT, MANUSCRIPT
 from pipeline.manuscript.readback import PrintedDocument
 from pipeline.paper.claims.models import Source
-from pipeline.paper.files import CLAIMS, OUTLINE
+from pipeline.paper.files import CLAIMS, OUTLINE, SCHOLARSHIP_PREFIX
 from pipeline.project import journals as ledger
 from pipeline.project.built import SCREENERS, Built
 from pipeline.project.project import ProjectFolder
@@ -87,13 +87,11 @@ def trace_piece(project: ProjectFolder, typed: str) -> Trace:
     built.project.check_is_paper("trace")
     piece, passage = _find(built, _cited_in(built, int(typed)) if typed.isdecimal() else typed)
     piece_id, locator = piece.fragment.piece_id, piece.locator
-    own_text = piece_id.startswith("doc:")
-    folder = built.project.sources.folder if own_text else built.project.selection.corpus
     with built.cache() as cache:
         exchanges = list(_exchanges(built, cache, piece_id, passage))
     return Trace(
         piece_id=piece_id,
-        file=(folder / locator.file).as_posix(),
+        file=(_folder_of(piece_id, project) / locator.file).as_posix(),
         line=locator.line or None,
         text=passage.text,
         locator=locator,
@@ -106,9 +104,16 @@ def trace_piece(project: ProjectFolder, typed: str) -> Trace:
     )
 
 
+def _folder_of(piece_id: str, project: ProjectFolder) -> Path:
+    if not piece_id.startswith("doc:"):
+        return project.selection.corpus
+    is_modern = project.has_scholarship and piece_id.startswith(SCHOLARSHIP_PREFIX)
+    return (project.scholarship if is_modern else project.sources).folder
+
+
 def _find(built: Built, typed: str) -> tuple[Piece, ShownFragment]:
     wanted = typed.strip("<>[]@ ").lower()
-    pieces, for_margins = tee(built.sources.pieces())
+    pieces, for_margins = tee(built.sources.quotable())
     passages = ShownFragments(piece.fragment for piece in for_margins)
     for piece, (fragment, passage) in zip(pieces, passages, strict=True):
         if fragment.piece_id.lower() in (wanted, f"pb:{wanted}"):

@@ -134,7 +134,7 @@ def _quotations(built: Built) -> Iterator[Check]:
     evidence = built.read(QUOTABLE)
     fresh = {
         p.fragment.piece_id: p
-        for p in built.sources.pieces()
+        for p in built.sources.quotable()
         if p.fragment.piece_id in evidence.by_id
     }
     witnesses = [

@@ -174,4 +174,5 @@ def dump_yaml(data: object) -> str:
 def dump_settings(data: object) -> str:
     """For a file that is read as typed: no value may look like punctuation that needs mending."""
     text = dump_yaml(data)
-    return text if retyped(text) == text else yaml.safe_dump(data, sort_keys=False, width=2**30)
+    is_read_as_is = retyped(text).replace(": \n", ":\n") == text
+    return text if is_read_as_is else yaml.safe_dump(data, sort_keys=False, width=2**30)

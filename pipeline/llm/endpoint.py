@@ -135,7 +135,7 @@ class Endpoint:
             async with asyncio.timeout(settings.timeout):
                 text = await self._client.post("/chat/completions", cast_to=str, body=body)
             status, wait = 200, None
-        except (TimeoutError, openai.APITimeoutError):
+        except TimeoutError:  # not the client's, which it also raises for a dropped connection
             raise ServerError(Trouble.PASSING, f"no reply in {settings.timeout:g} s") from None
         except openai.APIConnectionError as error:
             raise ServerError(

@@ -83,6 +83,8 @@ CARDS = binary_file("2_source_cards.xlsx")
 
 
 SCHOLARSHIP_FOLDER = "scholarship"
+SCHOLARSHIP_PREFIX = f"doc:{SCHOLARSHIP_FOLDER}-"
+"""Of the ids of its pieces."""
 
 
 class ScholarshipFolder(SourceFolder):

@@ -14,7 +14,7 @@ from pipeline.literature.library import Library, Work
 from pipeline.manuscript.audit import letters
 from pipeline.manuscript.draft import Block, Cited, Draft, Paragraph, Quotation
 from pipeline.manuscript.finding import find
-from pipeline.paper.files import SCHOLARSHIP_FOLDER, ScholarshipFolder
+from pipeline.paper.files import SCHOLARSHIP_PREFIX, ScholarshipFolder
 from pipeline.screening.evidence import Evidence, Witness, runs
 from pipeline.text.bm25 import Ranker
 from pipeline.text.folding import fold
@@ -77,7 +77,7 @@ def _first_page(file: Path, pieces: list[Piece], work: Work) -> int | None:
 
 def _witnesses(book: Book, pieces: list[Piece], work: Work, first: int | None) -> Iterator[Witness]:
     entry = Book(
-        id=f"doc:{SCHOLARSHIP_FOLDER}-{book.id.removeprefix('doc:')}",
+        id=SCHOLARSHIP_PREFIX + book.id.removeprefix("doc:"),
         title=work.title,
         title_is_fixed=True,
         authors=[Person(name=name) for name in work.authors],

@@ -20,6 +20,7 @@ from pipeline.llm.settings import ModelSettings, Role
 from pipeline.manuscript.files import ABSTRACTS, POLISHED
 from pipeline.manuscript.paper import Paper
 from pipeline.paper.files import QUOTABLE
+from pipeline.paper.fulltexts import read_fulltexts
 from pipeline.project.files import PROVENANCE
 from pipeline.project.jobs import Job, jobs_of
 from pipeline.project.project import ProjectFolder
@@ -128,6 +129,17 @@ class Sources:
     def pieces(self) -> Iterator[Piece]:
         yield from read_pieces(self.built.project.selection, self._books)
         yield from self.own_texts[0]
+
+    def quotable(self) -> Iterator[Piece]:
+        """With the texts of the library's works, which are quoted but never screened."""
+        yield from self.pieces()
+        if self.built.project.has_scholarship and self.built.has(LIBRARY):
+            folder = self.built.project.scholarship
+            for page in read_fulltexts(self.built.read(LIBRARY), scholarship=folder):
+                text = Fragment(
+                    piece_id=page.piece_id, source_file=page.book.title, original_text=page.text
+                )
+                yield Piece(text, page.locator)
 
     def __iter__(self) -> Iterator[Fragment]:
         return (piece.fragment for piece in self.pieces())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 Script = Literal["simplified", "traditional"]
@@ -19,9 +19,9 @@ def _converter(script: Script) -> Callable[[str], str]:
     return convert
 
 
-def wholly_in(script: Script, wording: str) -> str:
-    """For fixed wording, which is simplified and holds no names."""
-    return _converter(script)(wording) if script == "traditional" else wording
+def wholly_in(script: Script, wording: str, keep: Collection[str] = ()) -> str:
+    """For fixed wording, which is simplified. The names that it holds are to be kept."""
+    return _converted(_converter(script), wording, keep) if script == "traditional" else wording
 
 
 def in_script(script: Script, text: str, keep: Collection[str] = ()) -> str:
@@ -29,9 +29,13 @@ def in_script(script: Script, text: str, keep: Collection[str] = ()) -> str:
 
     A converter left to itself makes false names: 範仲淹, 餘靖, 干兴.
     """
-    longest_first = sorted(keep, key=lambda words: (-len(words), words))
+    return _converted(partial(_mended, script), text, keep)
+
+
+def _converted(convert: Callable[[str], str], text: str, keep: Collection[str]) -> str:
+    longest_first = sorted(filter(None, keep), key=lambda words: (-len(words), words))
     parts = re.split(f"({'|'.join(map(re.escape, [*longest_first, chr(0)]))})", text)
-    parts[::2] = (_mended(script, part) for part in parts[::2])
+    parts[::2] = map(convert, parts[::2])
     return "".join(parts)
 
 

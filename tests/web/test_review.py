@@ -349,3 +349,18 @@ def test_what_is_saved_is_what_is_read(tmp_path_factory, start, changes):
     assert {e.piece_id: (e.decision, e.note.strip()) for e in file.read()} == {
         i: said for i, said in expected.items() if any(said)
     }
+
+
+def test_the_pages_most_likely_missed_are_offered_and_a_decided_one_is_not_offered_again(built):
+    with reviewing() as address, opened(address) as page:
+        page.get_by_role("button", name="查漏").click()
+        expect(page.locator(".tally")).to_contain_text("最可能漏掉的")
+        first, *_ = shown(page)
+        page.keyboard.press("a")
+        expect(page.locator(".chip.accept")).to_be_visible()
+        (decision,) = built.load(REVIEW)
+        assert (decision["piece_id"], decision["decision"]) == (first, "accept")
+        assert (first, decision["theme"]) not in pairs(built.load(CORPUS))
+        page.keyboard.press("m")
+        expect(page.locator(".chip.accept")).to_have_count(0)
+        assert shown(page)

@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 FORMAT = 1
 _BATCH_BYTES = 6 * 2**20
 """Less than this is read here and now, sooner than a worker could start."""
-_MOST_WORKERS = 8
+_MOST_WORKERS = 3
+"""Each takes about 100 MB, and indexing is to stay under 500."""
 
 
 class Source(NamedTuple):

@@ -297,7 +297,9 @@ class _Writer:
     def _read(self, sources: Sequence[Source], texts: list[str]) -> list[Block]:
         texts = [text for text in texts if not _is_placeholder(text)]
         if not self.models.has_model("writer"):
-            return [_compiled(text, sources, self.manner.script) for text in texts]
+            books = [witness.book for witness in self.finisher.evidence.witnesses]
+            names = {person.name for book in books for person in book.authors}
+            return [_compiled(text, sources, self.manner.script, names) for text in texts]
         return self.finisher.prose(self.manner.notation(sources).read(texts))
 
     async def _question(self, number: int, chapter: Chapter) -> WriteArticleSection:
@@ -363,10 +365,11 @@ def _weight(chapter: Chapter) -> int:
     return 10 + 8 * claims + min(len(set(chapter.anchors)), 12)
 
 
-def _compiled(text: str, sources: Sequence[Source], script: Script) -> Block:
+def _compiled(text: str, sources: Sequence[Source], script: Script, names: set[str]) -> Block:
     """An offline answer holds titles and whole stretches of sources, which need not be notation."""
     if not (block := re.fullmatch(r"> (.*)\[(\d+)\]", text)):
-        return Paragraph(escape(in_script(script, text)))
+        keep = {*names, *re.findall("《[^《》]*》", text)}
+        return Paragraph(escape(in_script(script, wholly_in(script, text, keep))))
     place = cut(block[1], sources[int(block[2]) - 1].run)
     return Quotation(place.text, place.piece_ids)
 
