@@ -7,7 +7,7 @@ from typing import Literal
 
 Script = Literal["simplified", "traditional"]
 
-_OF_BOTH = "乾著徵藉夥瞭麽於昇陞甦濬叡"
+_OF_BOTH = "乾著徵藉夥瞭麽於昇陞甦濬叡祕"
 """A converter simplifies these, though simplified text has them too, as in 乾道, 魏徵 and 毕昇."""
 
 

@@ -306,8 +306,9 @@ class _Writer:
         later = (anchor for other in self.outline.chapters[number:] for anchor in other.anchors)
         elsewhere, evidence = {*Draft(self.blocks).piece_ids, *later}, self.finisher.evidence
         duties = {n: duty.owing(elsewhere.isdisjoint) for n, duty in self.duties.items()}
-        owed = (some for duty in duties_in(number, duties) for some in duty.counter)
-        counter = [piece_id for some in owed for piece_id in some.piece_ids]
+        # The verdicts speak of counter-evidence that another section answers, so it is shown too.
+        against = (some for duty in duties_in(number, self.duties) for some in duty.counter)
+        counter = [piece_id for some in against for piece_id in some.piece_ids]
         scholars = pages_on(chapter.chapter_argument, evidence.scholarship, most=4)
         sources = numbered({*chapter.anchors, *counter, *(p.piece_id for p in scholars)}, evidence)
         question = WriteArticleSection(
