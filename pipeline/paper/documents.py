@@ -58,8 +58,12 @@ class MarkDocuments(Question[Markings]):
             is_the_compiler = marking.kind == "comment" and fold(marking.author) in fold(
                 self.card.authors
             )
+            # A life calls its subject and his kin by their given names alone.
+            is_of_the_family = len(marking.author) > 1 and any(
+                fold(title).startswith(fold(marking.author[0])) for _, title in self.card.chapters
+            )
             bound = {
-                "author": "" if is_the_compiler else marking.author,
+                "author": "" if is_the_compiler else marking.author[int(is_of_the_family) :],
                 "date": marking.date,
                 "era": marking.era,
             }

@@ -35,6 +35,8 @@ TEXTS = [
 class Study:
     """One claim on the first three pages, to which the skeptic has no objection."""
 
+    silence = "passed"
+
     def __init__(self, workspace, provider, texts=TEXTS, claim="宋代劝分常成抑配", extent=None):
         self.claim = claim
         files = [juan(n, text[:21], text[21:]) for n, text in zip("一二三四", texts, strict=True)]
@@ -59,6 +61,7 @@ class Study:
         reply["counter_evidence"] = []
         for check in reply["checks"].values():
             check["outcome"] = "passed"
+        reply["checks"]["silence"]["outcome"] = self.silence
 
 
 def claim_of(workspace):
@@ -122,6 +125,19 @@ def test_what_is_not_written_on_the_page_or_before_it_is_refused(online, provide
     assert online.load(DOCUMENTS) == []
 
 
+@pytest.mark.parametrize(("author", "kept"), [("杜欽", ["杜欽"]), ("王欽", []), ("杜鄴", [])])
+def test_a_life_lends_its_surname_to_a_given_name(online, provider, author, kept):
+    study = Study(online, provider)
+    life = juan("一", "　　杜周傳", "欽奏勸分之法不可抑配上户宜量力出粟")
+    Path(f"data/sample/{BOOK}").rename("elsewhere")
+    shelve(Path("data/sample"), BOOK, life)
+    study.documents = lambda request, reply: reply.update(
+        documents=[{"opens": "欽奏勸分之法", "kind": "memorial", "author": author}]
+    )
+    online.ok("build", "--until", "corpus")
+    assert [document["author"] for document in online.load(DOCUMENTS)] == kept
+
+
 def test_a_correction_outlasts_a_change_of_model_and_travels_in_a_package(online, provider):
     Study(online, provider)
     online.ok("build", "--until", "corpus")
@@ -153,8 +169,11 @@ def test_a_claim_from_silence_cannot_pass_on_an_incomplete_book(online, provider
         )
 
 
-def test_a_claim_that_rests_on_what_is_there_passes_on_an_incomplete_book(online, provider):
-    Study(online, provider, extent=9)
+@pytest.mark.parametrize("outcome", ["passed", "caution"])
+def test_a_claim_that_rests_on_what_is_there_passes_on_an_incomplete_book(
+    online, provider, outcome
+):
+    Study(online, provider, extent=9).silence = outcome
     online.ok("build", "--until", "claims")
     assert claim_of(online)["label"] == "可立论"
 

@@ -112,16 +112,16 @@ def _with_silence(
 ) -> Challenged:
     """Nothing follows from the silence of a book that was not all read.
 
-    The claim's own words show that it argues so, or the skeptic's doubt does. A claim that names
-    books is held to those, and any other to all in scope.
+    The claim's own words show that it argues so, or the skeptic's objection does. A claim that
+    names books is held to those, and any other to all in scope.
     """
     if not (isinstance(challenge, Challenge) and isinstance(framed.frame, Frame)):
         return challenge  # it cannot pass in any case
     claim, checks = fold(framed.frame.claim + framed.sub_section_argument), challenge.search.checks
-    is_doubted = any(check.check == _SILENCE and check.outcome != "passed" for check in checks)
+    is_objected = any(check.check == _SILENCE and check.outcome == "failed" for check in checks)
     named = [book for book in evidence.books.values() if f"《{fold(book.title)}" in claim]
     partial = [book for book in named or evidence.books.values() if book.is_partial]
-    if not (partial and (is_doubted or _FROM_SILENCE.search(claim))):
+    if not (partial and (is_objected or _FROM_SILENCE.search(claim))):
         return challenge
     name = _SILENCE if _SILENCE in rules.checks else next(iter(rules.checks))
     note = say("silence", books=partial)
