@@ -4,7 +4,8 @@ A step calls a function of `pipeline` with its inputs and settings, and writes w
 its targets. It is stale when an input, a prompt, a setting, a role's model or the project's edition
 has changed. It is a step of a paper unless its `kind` says otherwise. Its `costs` are what
 `kaoju estimate` expects of it. Under `form: article`, a step added with `in_an_article` takes the
-place of the one with its id.
+place of the one with its id. A step with a `patch` changes its last result when its inputs change,
+and `recalls` what it needs for that.
 """
 
 from pipeline.build.graph import Cost, Graph
@@ -23,6 +24,7 @@ from pipeline.screening import files as screening
 
 SCREENING_A_SCAN = Cost(1 / 20, sent=400, received=50, per="scanned page", roles=["llm1", "llm2"])
 WEIGHING_THE_STUDIES = Cost(sent=12_000, received=3_000)
+ASKED_OF_THE_TEXT = (paper.OUTLINE, paper.CLAIMS, literature.LIBRARY, paper.REVISIONS)
 
 graph = Graph()
 
@@ -98,7 +100,7 @@ graph.step(
     settings=["idea", "themes", "rules"],
     roles=["planner"],
     prompts=["proposal_*", "library_choose"],
-    costs=[Cost(6, sent=20_000, received=6_000)],
+    costs=[Cost(6, sent=12_000, received=4_000)],
     targets=[paper.PROPOSAL],
 )
 
@@ -152,7 +154,7 @@ graph.step(
     inputs=[screening.DISPUTED, corpus.FRAGMENTS, screening.THEMES],
     roles=["llm3"],
     prompts=["arbitrate"],
-    costs=[Cost(sent=1_000, received=60, per="dispute")],
+    costs=[Cost(sent=600, received=60, per="dispute")],
     targets=[screening.VERIFIED, screening.UNSETTLED],
 )
 
@@ -202,8 +204,10 @@ graph.step(
     ],
     roles=["planner"],
     prompts=["mark_documents"],
-    costs=[Cost(1 / 2, sent=900, received=120, per="final page")],
+    costs=[Cost(0.7, sent=700, received=50, pages=1, per="final page")],
     targets=[screening.DOCUMENTS, screening.UNMARKED],
+    patch="paper.revision.trial:mark_new_pages",
+    recalls=[screening.CORPUS_YAML, screening.REVIEW, screening.DOCUMENTS, screening.UNMARKED],
 )
 
 graph.step(
@@ -294,9 +298,11 @@ graph.step(
     inputs=[paper.PROPOSAL, screening.EVIDENCE, literature.LIBRARY],
     settings=["form", "length", "rules"],
     roles=["planner"],
-    prompts=["outline*"],
-    costs=[Cost(4, sent=120_000, received=8_000)],
+    prompts=["outline*", "revise_outline"],
+    costs=[Cost(sent=5_000, received=3_000, pages="all")],
     targets=[paper.OUTLINE, paper.PLANNED],
+    patch="paper.revision.outline:patch_outline",
+    recalls=[paper.PROPOSAL, screening.EVIDENCE, paper.OUTLINE, paper.REVISIONS],
 )
 
 graph.in_an_article(
@@ -306,9 +312,11 @@ graph.in_an_article(
     inputs=[paper.PROPOSAL, screening.EVIDENCE, literature.LIBRARY, paper.SCHOLARSHIP],
     settings=["form", "length", "script", "rules"],
     roles=["planner"],
-    prompts=["article_plan", "outline_*", "library_choose"],
-    costs=[Cost(4, sent=120_000, received=8_000)],
+    prompts=["article_plan", "outline_*", "library_choose", "revise_outline"],
+    costs=[Cost(sent=5_000, received=3_000, pages="all")],
     targets=[paper.OUTLINE, paper.PLANNED],
+    patch="paper.revision.outline:patch_outline",
+    recalls=[paper.PROPOSAL, screening.EVIDENCE, paper.OUTLINE, paper.REVISIONS, paper.REFEREED],
 )
 
 graph.step(
@@ -320,8 +328,10 @@ graph.step(
     settings=["domain"],
     roles=["planner"],
     prompts=["claim_frame"],
-    costs=[Cost(12, sent=30_000, received=6_000)],
+    costs=[Cost(sent=600, received=400, pages=7, per="claim")],
     targets=[paper.FRAMED],
+    patch="paper.revision.trial:frame_changes",
+    recalls=[screening.EVIDENCE, paper.FRAMED],
 )
 
 graph.step(
@@ -340,8 +350,10 @@ graph.step(
     settings=["domain", "self_review", "sieve"],
     roles=["skeptic"],
     prompts=["claim_queries", "claim_challenge"],
-    costs=[Cost(24, sent=110_000, received=10_000)],
+    costs=[Cost(2, sent=3_000, received=400, pages=14, per="claim")],
     targets=[paper.CHALLENGES],
+    patch="paper.revision.trial:challenge_changes",
+    recalls=[screening.EVIDENCE, paper.FRAMED, paper.CHALLENGES],
 )
 
 graph.step(
@@ -371,8 +383,10 @@ graph.step(
     settings=["domain"],
     roles=["auditor"],
     prompts=["claim_audit"],
-    costs=[Cost(12, sent=35_000, received=5_000)],
+    costs=[Cost(sent=500, received=400, pages=8, per="claim")],
     targets=[paper.AUDITS],
+    patch="paper.revision.trial:audit_changes",
+    recalls=[paper.FRAMED, paper.CHALLENGES, paper.AUDITS],
 )
 
 graph.step(
@@ -394,8 +408,10 @@ graph.step(
     settings=["domain", "self_review", "overrulings", "rules"],
     roles=["planner"],
     prompts=["claim_bounds"],
-    costs=[Cost(12, sent=20_000, received=4_000)],
+    costs=[Cost(sent=600, received=150, pages=2, per="claim")],
     targets=[paper.CLAIMS],
+    patch="paper.revision.trial:rule_on_changes",
+    recalls=[paper.CLAIMS],
 )
 
 # Stages 4 and 5: the draft and the manuscript
@@ -408,9 +424,11 @@ graph.step(
     inputs=[paper.OUTLINE, paper.QUOTABLE, literature.LIBRARY, paper.CLAIMS],
     settings=["domain", "length", "script", "punctuate", "omissions", "journal", "rules"],
     roles=["writer"],
-    prompts=["article_section", "article_ends", "library_choose"],
-    costs=[Cost(5, sent=85_000, received=20_000)],
+    prompts=["article_section", "article_ends", "library_choose", "revise_text"],
+    costs=[Cost(5, sent=6_000, pages=70, reads=2.3, writes=0.9)],
     targets=[paper.WRITTEN],
+    patch="paper.revision.draft:patch_article",
+    recalls=[*ASKED_OF_THE_TEXT, paper.WRITTEN, paper.REFEREED],
 )
 
 graph.step(
@@ -423,11 +441,13 @@ graph.step(
     roles=["skeptic", "auditor", "writer"],
     prompts=["article_referee", "article_support", "article_patch"],
     costs=[
-        Cost(sent=16_000, received=2_000, roles=["skeptic"]),
-        Cost(6, sent=16_000, received=1_500, roles=["auditor"]),
-        Cost(sent=40_000, received=7_000, roles=["writer"]),
+        Cost(sent=1_500, received=800, reads=0.9, roles=["skeptic"]),
+        Cost(5, sent=2_000, received=1_000, pages=30, roles=["auditor"]),
+        Cost(sent=2_500, pages=30, reads=1, writes=0.3, roles=["writer"]),
     ],
     targets=[paper.REFEREED],
+    patch="paper.revision.draft:referee_once",
+    recalls=[paper.WRITTEN, paper.REFEREED],
 )
 
 graph.step(
@@ -444,12 +464,15 @@ graph.step(
     ],
     settings=["domain", "quotation", "punctuate", "length", "rules"],
     roles=["writer"],
-    prompts=["draft_*", "library_choose"],
+    prompts=["draft_*", "library_choose", "revise_text"],
     costs=[
-        Cost(20, sent=90_000, received=32_000),
-        Cost(40, sent=25_000, received=12_000, only_if="punctuate"),
+        Cost(sent=1_400, received=600, pages=3, per="claim"),
+        Cost(2, sent=9_000, received=2_000),
+        Cost(2, sent=600, received=300, pages=2, per="claim", only_if="punctuate"),
     ],
     targets=[manuscript.DRAFT, paper.UNPUNCTUATED],
+    patch="paper.revision.draft:patch_chapters",
+    recalls=[*ASKED_OF_THE_TEXT, manuscript.DRAFT],
 )
 
 graph.in_an_article(
@@ -468,8 +491,10 @@ graph.step(
     settings=["domain", "quotation", "punctuate", "omissions", "journal", "rules"],
     roles=["editor"],
     prompts=["polish"],
-    costs=[Cost(29, sent=52_000, received=31_000)],
+    costs=[Cost(1.7, sent=1_700, received=900, per="claim"), Cost(3, sent=3_500, received=1_800)],
     targets=[manuscript.POLISHED],
+    patch="paper.revision.finishing:polish_changes",
+    recalls=[manuscript.DRAFT, manuscript.POLISHED],
 )
 
 graph.in_an_article(
@@ -480,8 +505,10 @@ graph.in_an_article(
     settings=["script", "punctuate", "omissions"],
     roles=["auditor"],
     prompts=["article_support"],
-    costs=[Cost(6, sent=16_000, received=1_500)],
+    costs=[Cost(1, sent=1_500, received=150)],
     targets=[manuscript.POLISHED],
+    patch="paper.revision.finishing:check_changes",
+    recalls=[manuscript.POLISHED],
 )
 
 graph.step(
@@ -491,9 +518,11 @@ graph.step(
     inputs=[manuscript.POLISHED, paper.QUOTABLE, literature.LIBRARY],
     settings=["journal", "rules"],
     roles=["editor"],
-    prompts=["abstracts"],
+    prompts=["abstracts", "revise_abstracts"],
     costs=[Cost(sent=3_000, received=1_000)],
     targets=[manuscript.ABSTRACTS],
+    patch="paper.revision.finishing:patch_abstracts",
+    recalls=[manuscript.POLISHED, manuscript.ABSTRACTS],
 )
 
 graph.in_an_article(
@@ -503,9 +532,11 @@ graph.in_an_article(
     inputs=[manuscript.POLISHED, paper.QUOTABLE, literature.LIBRARY],
     settings=["journal", "rules"],
     roles=["editor"],
-    prompts=["article_abstracts"],
-    costs=[Cost(sent=14_000, received=1_000)],
+    prompts=["article_abstracts", "revise_abstracts"],
+    costs=[Cost(sent=700, received=1_000, reads=0.9)],
     targets=[manuscript.ABSTRACTS],
+    patch="paper.revision.finishing:patch_abstracts",
+    recalls=[manuscript.POLISHED, manuscript.ABSTRACTS],
 )
 
 graph.step(
@@ -544,6 +575,16 @@ graph.step(
     inputs=[manuscript.MANUSCRIPT],
     settings=["author", "affiliation"],
     targets=[manuscript.ANONYMOUS],
+)
+
+graph.step(
+    "response",
+    "Tell the referees what was changed for each of their points.",
+    "paper.revision.response:write_response",
+    only_if="has_reports",
+    inputs=[manuscript.POLISHED],
+    settings=["revisions"],
+    targets=[paper.RESPONSE, paper.RESPONSE_TEXT],
 )
 
 graph.step(

@@ -100,7 +100,7 @@ def test_the_reference_of_the_commands_is_current():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
-    prose = re.sub("(?s)```.*?```", "", page.read_text("utf-8"))
+    prose = re.sub("(?s)```.*?```|`[^`\n]*\\]\\([^`\n]*`", "", page.read_text("utf-8"))
     for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists()

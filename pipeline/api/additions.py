@@ -57,6 +57,20 @@ def add_page(project: ProjectFolder, typed: str, theme: str | None, to: str | No
     )
 
 
+def accept_pages(project: ProjectFolder, piece_ids: list[str], outline: Outline) -> None:
+    """Into the scope and the final corpus, each under the theme of the subsection that has it."""
+    built = Built(project)
+    themes = [known.theme for known in built.read(THEMES)]
+    subsections = {anchor: sub for _, sub in outline.numbered() for anchor in sub.evidence_anchors}
+    with unlogged():
+        in_scope = {fragment.piece_id for fragment in built.sources} if piece_ids else set()
+    if outside := [piece_id for piece_id in piece_ids if piece_id not in in_scope]:
+        project.add_to_scope(outside)
+    for piece_id in piece_ids:
+        fitting = _themes_of(built, subsections.get(piece_id)) or themes
+        record(project.review, (piece_id, max(fitting, key=fitting.count)), {"decision": "accept"})
+
+
 def _find(built: Built, piece_id: str) -> tuple[Piece, bool]:
     """The piece, and whether it is in scope."""
     with unlogged():

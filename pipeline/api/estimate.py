@@ -1,57 +1,30 @@
-"""What the next build will ask and cost, from the `costs` in `dodo.py`. Nothing is sent."""
+"""What the next build, or a revision, will ask and cost. Nothing is sent.
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+After a change to a paper, the build is rehearsed on a copy with stand-ins for the replies, and its
+requests are counted. What that cannot reach is reckoned from the `costs` in `dodo.py`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from math import ceil
-from typing import NamedTuple
 
-from pipeline.build.graph import Cost
-from pipeline.contracts.errors import KaojuError
-from pipeline.contracts.files import sha256_of
-from pipeline.corpus.pieces import unzip
-from pipeline.decision.files import DECISION_FRAME, SOURCES
-from pipeline.decision.texts import full_texts
-from pipeline.literature.reader import read_references
-from pipeline.llm.client import ModelClient
-from pipeline.llm.concurrency import run_to_end
-from pipeline.llm.policy import Policy
-from pipeline.llm.prompts import Prompts
-from pipeline.llm.settings import ModelSettings, Role, RoleModels
-from pipeline.llm.tokens import estimate_tokens
-from pipeline.paper.files import PROPOSAL
-from pipeline.paper.proposal import write_proposal
-from pipeline.project.builds import task_statuses
-from pipeline.project.built import SCREENERS, Built
-from pipeline.project.edits import EditGuard
-from pipeline.project.jobs import Job
-from pipeline.project.models import Meter, open_models
+from pipeline.api.workload import Item, Workload, cost_of, item_of
+from pipeline.build.progress import Progress
+from pipeline.contracts.errors import unlogged
+from pipeline.llm.policy import Policy, Rehearsed
+from pipeline.llm.settings import Role
+from pipeline.llm.tokens import likely
+from pipeline.paper.files import OUTLINE
+from pipeline.project.builds import build, task_statuses
+from pipeline.project.built import Built
 from pipeline.project.project import ProjectFolder
-from pipeline.scans.files import SCAN_PAGES
-from pipeline.screening.batches import Verdicts, batches
-from pipeline.screening.files import DOCUMENTS, EVIDENCE, PLAN
-from pipeline.screening.plan import ReadingPlan, plan_reading
-from pipeline.screening.pool import Assignments
-from pipeline.screening.settings import Theme, check_number
+from pipeline.project.rehearsal import rehearsal
 
-REPLY_PER_PASSAGE, REPLY_PER_VERDICT = 8, 16
-RELEVANT_SHARE = 0.05
-DISPUTED_SHARE = 0.03
-STAND_IN_THEMES = [Theme(theme=f"主题{n}", description="说" * 70) for n in "甲乙丙"]
+__all__ = ["Estimate", "Item", "estimate_of", "estimate_project", "rehearsed_items"]
 
-
-@dataclass(frozen=True)
-class Item:
-    task: str
-    role: Role
-    model: str
-    requests: int
-    prompt_tokens: int
-    completion_tokens: int
-    cost: float | None
-    counted: bool
-    """Whether the requests were counted, and not taken from a typical paper."""
+MOST_REHEARSED_BATCHES = 8
+"""With more to screen, the evidence will be too different for a rehearsal to tell much."""
 
 
 @dataclass(frozen=True)
@@ -63,238 +36,84 @@ class Estimate:
     cost: float | None
     """None unless every model to be asked has a price."""
     budget: int
+    most_requests: int = 0
+    most_tokens: int = 0
+    """If a patch that is yet to be asked for should change all that it may."""
 
 
-def estimate_project(project: ProjectFolder) -> Estimate:
-    built = Built(project)
-    workload = _Workload(built)
-    items = [
-        item
-        for job in built.jobs.values()
-        for cost in job.step.costs
-        if not cost.only_if or project.setting(cost.only_if)
-        for item in workload.items(job, cost)
-        if item.requests and not project.role_models[item.role].offline
-    ]
+def estimate_of(project: ProjectFolder, items: list[Item], more: Iterable[Item] = ()) -> Estimate:
+    def tokens(some: Iterable[Item]) -> int:
+        return sum(item.prompt_tokens + item.completion_tokens for item in some)
+
+    most = [*items, *more]
     return Estimate(
         project=project.name,
         items=items,
         requests=sum(item.requests for item in items),
-        tokens=sum(item.prompt_tokens + item.completion_tokens for item in items),
+        tokens=tokens(items),
         cost=cost_of(items),
         budget=project.workspace.settings().budget,
+        most_requests=sum(item.requests for item in most),
+        most_tokens=tokens(most),
     )
 
 
-def cost_of(items: Iterable[Item]) -> float | None:
-    costs = [item.cost for item in items]
-    return None if None in costs else sum(filter(None, costs))
+def estimate_project(project: ProjectFolder) -> Estimate:
+    built = Built(project)
+    workload, jobs = Workload(built), built.jobs.values()
+    statuses = task_statuses(jobs)
+    stale = [status.task for status in statuses if status.reasons]
+    typical = workload.items(stale)
+    if (
+        not (typical and OUTLINE.name in workload.once_built)
+        or workload.batches > MOST_REHEARSED_BATCHES
+    ):
+        return estimate_of(project, typical)
+
+    paid = [job.step.id for job in jobs if job.step.roles]
+    asked, reached = _rehearse(project, paid)
+    items = [item for task in reached for item in rehearsed_items(project, task, asked[task])]
+    items += workload.items([task for task in paid if task not in reached])
+    return estimate_of(project, items, _beyond(workload, asked, reached))
 
 
-def item_of(
-    task: str,
-    role: Role,
-    role_models: RoleModels,
-    requests: int,
-    sent: int,
-    received: int,
-    *,
-    counted: bool,
-) -> Item:
-    cost = price.of(sent, received) if (price := role_models[role].price) else None
-    return Item(task, role, role_models[role].model or "", requests, sent, received, cost, counted)
+def _rehearse(
+    project: ProjectFolder, steps: list[str]
+) -> tuple[Mapping[str, list[Rehearsed]], list[str]]:
+    """The requests of each step, and the steps that ran to their end."""
+    rehearsed: dict[str, Rehearsed] = {}
+    asked, reached = defaultdict[str, list[Rehearsed]](list), list[str]()
+
+    def note(progress: Progress) -> None:
+        if progress.state in ("done", "up to date") and progress.task in steps:
+            counted = sum(map(len, asked.values()))
+            asked[progress.task] += [*rehearsed.values()][counted:]
+            reached.append(progress.task)
+
+    with rehearsal(project) as copy, unlogged():
+        if build(copy.workspace, [copy.name], steps, Policy(rehearsal=rehearsed), note).interrupted:
+            raise KeyboardInterrupt
+    return asked, reached
 
 
-class _Reading(NamedTuple):
-    """What the screeners will be given, as far as the cache can tell."""
-
-    themes: list[Theme]
-    plan: ReadingPlan
-    is_answered: dict[str, bool]
-    """For the proposal and the plan, whether the cache holds every reply."""
-
-
-class _Batches(NamedTuple):
-    requests: int
-    sent: int
-    received: int
-    pairs: int
-    """Of page and theme."""
+def rehearsed_items(
+    project: ProjectFolder, task: str, asked: Iterable[Rehearsed]
+) -> Iterator[Item]:
+    by_role = defaultdict[Role, list[Rehearsed]](list)
+    for request in asked:
+        by_role[request.role].append(request)
+    for role, some in by_role.items():
+        sizes = len(some), likely(sum(r.sent for r in some)), sum(r.received for r in some)
+        yield item_of(task, role, project.role_models, *sizes, counted=True)
 
 
-class _Workload:
-    """How many of each unit the next build has before it."""
-
-    def __init__(self, built: Built) -> None:
-        self._built = built
-        self._project = built.project
-        jobs = built.jobs.values()
-        self._stale = {
-            target.name
-            for job, status in zip(jobs, task_statuses(jobs), strict=True)
-            if status.reasons
-            for target in job.step.targets
-        }
-
-    def items(self, job: Job, cost: Cost) -> Iterator[Item]:
-        role_models = self._project.role_models
-        if cost.per == "batch":
-            themes, _, is_answered = self._reading
-            counted = is_answered[PLAN.name] and themes is not STAND_IN_THEMES
-            for role, (requests, sent, received, _) in self._batches.items():
-                yield item_of(
-                    job.step.id, role, role_models, requests, sent, received, counted=counted
-                )
+def _beyond(
+    workload: Workload, asked: Mapping[str, list[Rehearsed]], reached: list[str]
+) -> Iterator[Item]:
+    """The first reply whose stand-in may understate it can set that share of the later steps going."""
+    for number, task in enumerate(reached):
+        if share := max((request.reach for request in asked[task]), default=0):
+            for item in workload.items(reached[number + 1 :], only_runs=True):
+                sizes = ("requests", "prompt_tokens", "completion_tokens")
+                yield replace(item, **{size: ceil(getattr(item, size) * share) for size in sizes})
             return
-        units = self._units(job, cost)
-        texts = sum(self._new_studies) if cost.per == "study" else 0
-        sizes = ceil(units * cost.requests), units * cost.sent + texts, units * cost.received
-        for role in cost.roles or job.step.roles:
-            yield item_of(job.step.id, role, role_models, *sizes, counted=False)
-
-    def _units(self, job: Job, cost: Cost) -> int:
-        target, role_models = job.step.targets[0].name, self._project.role_models
-        match cost.per:
-            case "dispute":
-                can_disagree = (
-                    role_models["llm1"].offline
-                    or role_models["llm1"].identity != role_models["llm2"].identity
-                )
-                return round(self._new_pairs * DISPUTED_SHARE) * can_disagree
-            case "study":
-                return len(self._new_studies)
-            case "scanned page":
-                return self._unread_scans
-            case "final page":
-                return self._unmarked_pages * (target in self._stale)
-            case "page and kind":
-                return (
-                    self._corpus_pages
-                    * len(self._project.settings.extract)
-                    * (target in self._stale)
-                )
-            case _ if target in (PROPOSAL.name, PLAN.name):
-                return not self._reading.is_answered[target]
-            case _:
-                return target in self._stale
-
-    @property
-    def _new_pairs(self) -> int:
-        return max((some.pairs for some in self._batches.values()), default=0)
-
-    @cached_property
-    def _corpus_pages(self) -> int:
-        """Until the final corpus is built, every page may be in it."""
-        built = self._built
-        is_known = built.has(EVIDENCE) and not self._new_pairs
-        pages = len(built.read(EVIDENCE).witnesses) if is_known else sum(1 for _ in built.sources)
-        return min(pages, self._project.settings.limit or pages)
-
-    @property
-    def _unmarked_pages(self) -> int:
-        """Until the final corpus is built, it is taken to grow by a usual share of what is read."""
-        built = self._built
-        if built.has(EVIDENCE) and not built.has(DOCUMENTS):
-            return len(built.read(EVIDENCE).witnesses) + ceil(self._new_pairs * RELEVANT_SHARE)
-        return ceil(self._new_pairs * RELEVANT_SHARE)
-
-    @cached_property
-    def _unread_scans(self) -> int:
-        if SCAN_PAGES.name not in self._stale:
-            return 0
-        from pipeline.scans.reader import unread_pages
-
-        read = self._built.read(SCAN_PAGES) if self._built.has(SCAN_PAGES) else ()
-        known = {page.sheet.id for page in read}
-        return sum(page.sheet.id not in known for page in unread_pages(self._project.sources))
-
-    @cached_property
-    def _new_studies(self) -> list[int]:
-        """The tokens of each, as if all were included. All are new to a new frame."""
-        built = self._built
-        is_framed = built.has(SOURCES) and DECISION_FRAME.name not in self._stale
-        known = {study.text_sha256 for study in built.read(SOURCES)} if is_framed else set()
-        return [
-            estimate_tokens([{"role": "user", "content": text.text}])
-            for text in full_texts(*unzip(list(built.sources.pieces()))).values()
-            if text.sha256 not in known
-        ]
-
-    @cached_property
-    def _batches(self) -> dict[Role, _Batches]:
-        """Form the very requests that a build would send. Two roles of one model pay once."""
-        role_models, prompts = self._project.role_models, Prompts(self._project.wording.prompts)
-        pool = Assignments(self._built.sources, self._reading.themes, self._reading.plan)
-        found: dict[Role, _Batches] = {}
-        with self._built.cache() as cache:
-            for role in SCREENERS:
-                if role_models[role].offline or any(
-                    role_models[r].identity == role_models[role].identity for r in found
-                ):
-                    continue
-                verdicts = Verdicts.of(role_models[role], prompts, cache)
-                lacking = (
-                    (passage, tuple(t for t in themes if not verdicts.entry(passage, t)))
-                    for _, passage, themes in pool
-                )
-                requests = sent = received = pairs = 0
-                for batch in batches((entry for entry in lacking if entry[1]), role_models[role]):
-                    requests += 1
-                    sent += estimate_tokens(prompts.messages(batch))
-                    pairs += len(batch.passages) * len(batch.themes)
-                    received += REPLY_PER_PASSAGE * len(batch.passages)
-                found[role] = _Batches(requests, sent, received + REPLY_PER_VERDICT * pairs, pairs)
-        return found
-
-    @cached_property
-    def _reading(self) -> _Reading:
-        return run_to_end(self._read_from_the_cache())
-
-    async def _read_from_the_cache(self) -> _Reading:
-        project, settings = self._project, self._project.settings
-        is_answered = {PROPOSAL.name: False, PLAN.name: False}
-        themes = settings.themes or STAND_IN_THEMES
-
-        def models(role_models: RoleModels) -> ModelClient:
-            meter = Meter(project.workspace, project.name)
-            return open_models(
-                project.workspace, project.wording, role_models, meter, Policy(frozen=True)
-            )
-
-        async def plan_with(models: ModelClient) -> ReadingPlan:
-            return await plan_reading(
-                self._built.sources,
-                themes,
-                limit=settings.limit,
-                prefilter=settings.prefilter,
-                models=models,
-            )
-
-        library = read_references(references=project.references)
-        _ = project.selection  # a wrong scope is an error, and not a missing reply
-        async with (
-            models(project.role_models) as frozen,
-            models({"planner": ModelSettings()}) as lexical,
-        ):
-            with suppress(KaojuError):
-                proposal = await write_proposal(
-                    library,
-                    idea=settings.idea,
-                    themes=settings.themes,
-                    rules=project.rules,
-                    models=frozen,
-                )
-                themes, is_answered[PROPOSAL.name] = proposal.themes(project.rules), True
-            themes = self._edited_themes() or themes
-            with suppress(KaojuError):
-                return _Reading(themes, await plan_with(frozen), is_answered | {PLAN.name: True})
-            return _Reading(themes, await plan_with(lexical), is_answered)
-
-    def _edited_themes(self) -> list[Theme] | None:
-        guard = EditGuard(self._project)
-        for file in (self._project.path(PROPOSAL), guard.edit_of(PROPOSAL)):
-            if file.is_file() and sha256_of(file) != guard.generated_digest(PROPOSAL):
-                themes = PROPOSAL.read(file).themes(self._project.rules)
-                check_number(themes, self._project.theme_limit, file)
-                return themes
-        return None

@@ -1,5 +1,6 @@
 """A project: building it, reading what was built, and keeping it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -16,8 +17,12 @@ from pipeline.project.workspace import WorkspaceFolder
 if TYPE_CHECKING:
     from pipeline.api.additions import Addition
     from pipeline.api.estimate import Estimate
+    from pipeline.api.merging import Merged
     from pipeline.api.models import Approved
+    from pipeline.api.printings import PaperChanges, PaperVersion
+    from pipeline.api.revising import Revision
     from pipeline.api.search import Hit
+    from pipeline.api.standing import Authorship
     from pipeline.api.status import Status
     from pipeline.api.survey import Survey
     from pipeline.api.trace import Lineage, Trace
@@ -25,6 +30,7 @@ if TYPE_CHECKING:
     from pipeline.api.verdicts import Comparison
     from pipeline.api.verification import Verification
     from pipeline.api.versions import Logged, Restored
+    from pipeline.manuscript.word.merging import Chooser
     from pipeline.paper.claims.overrulings import Overruling
     from pipeline.project.packages.writer import Package
     from pipeline.screening.review import Decision
@@ -239,6 +245,90 @@ class Project:
         from pipeline.api.verdicts import compare_verdicts
 
         return compare_verdicts(self._folder, old, new)
+
+    # Revising its paper
+
+    @explaining()
+    def revise(
+        self,
+        instruction: str | None = None,
+        *,
+        report: str | Path | None = None,
+        progress: Watcher = unwatched,
+    ) -> "Revision":
+        """Propose changes for an instruction, a referee's report, or else the comments that wait."""
+        from pipeline.api.revising import asked_of, propose_revision
+
+        asked = asked_of(self._folder, instruction, Path(report) if report else None)
+        return propose_revision(self._folder, asked, Policy(), progress)
+
+    @explaining()
+    def estimate_revision(
+        self, instruction: str | None = None, *, report: str | Path | None = None
+    ) -> "Estimate":
+        """What `revise` will ask and cost. Nothing is sent."""
+        from pipeline.api.revising import asked_of, estimate_revision
+
+        asked = asked_of(self._folder, instruction, Path(report) if report else None)
+        return estimate_revision(self._folder, asked)
+
+    @explaining()
+    def accept(self, revision: "Revision", numbers: Collection[int]) -> None:
+        """Keep the changes with these numbers, from the next build on, and refuse the others."""
+        from pipeline.api.revising import accept
+
+        accept(self._folder, revision, numbers)
+
+    @explaining()
+    def merge(
+        self, file: str | Path, *, base: str | int | None = None, choose: "Chooser | None" = None
+    ) -> "Merged":
+        """Take in what was changed in a docx. Without `choose`, a conflict keeps both sides."""
+        from pipeline.api.merging import merge_file
+        from pipeline.manuscript.word.merging import keep_both
+
+        return merge_file(self._folder, Path(file), base, choose or keep_both)
+
+    @explaining()
+    def authorship(self) -> "list[Authorship]":
+        """Who wrote each paragraph: the model, the author, or an instruction."""
+        from pipeline.api.standing import Standing
+
+        self._folder.check_is_paper("trace")
+        return [*Standing(self._folder).authorship()]
+
+    @explaining()
+    def paper_versions(self) -> "list[PaperVersion]":
+        """Those that were typeset, oldest first."""
+        from pipeline.api.printings import paper_versions
+
+        return paper_versions(self._folder)
+
+    @explaining()
+    def compare(
+        self,
+        old: str | int | None = None,
+        new: str | int | None = None,
+        *,
+        docx: str | Path | None = None,
+    ) -> "PaperChanges":
+        """What changed between two of them; by default the last two. `docx` gets it as tracked changes."""
+        from pipeline.api.printings import compare_papers
+
+        return compare_papers(self._folder, old, new, Path(docx) if docx else None)
+
+    @explaining()
+    def restore_paper(self, version: str | int) -> int:
+        """Bring back its text and abstracts, from the next build on. Return its number."""
+        from pipeline.api.printings import restore_paper
+
+        return restore_paper(self._folder, version)
+
+    @explaining()
+    def start_afresh(self) -> None:
+        """Have the next build make the paper as a first build would. A person's edits stay."""
+        self._folder.check_is_paper("build --afresh")
+        self._folder.set("afresh", (self._folder.settings.afresh or 0) + 1)
 
     # Its files, each by a name such as `4_first_draft.md`
 

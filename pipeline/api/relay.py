@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from pipeline.api.builds import checked
+from pipeline.api.revising import go_on
 from pipeline.build.progress import Watcher
 from pipeline.build.shipped import shipped_graph
 from pipeline.contracts.errors import KaojuError
@@ -92,6 +93,7 @@ def submit(project: ProjectFolder, wait: bool, interval: float, watch: Watcher) 
 
 def _waiting(project: ProjectFolder, policy: Policy, watch: Watcher) -> list[str]:
     result = build(project.workspace, [project.name], policy=policy, watch=watch)
+    go_on(project, policy)
     if not isinstance(result.failures.get(project.name), PendingError):
         checked(result)
     return list(policy.waiting)
@@ -102,6 +104,8 @@ def _load_questions() -> None:
     for step in (*graph.steps.values(), *graph.steps_of_articles.values()):
         if step.roles:
             step.load()
+        if step.patch:
+            step.load(patch=True)
 
 
 def _take_in(workspace: WorkspaceFolder, answers: Iterable[formats.Returned]) -> Intake:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipeline.api.estimate import cost_of, item_of
 from pipeline.api.library import library
+from pipeline.api.workload import cost_of, item_of
 from pipeline.build.progress import Watcher
 from pipeline.contracts.errors import KaojuError
 from pipeline.corpus.index.matching import Match

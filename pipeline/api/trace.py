@@ -6,6 +6,7 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
+from pipeline.api.standing import Authorship, Standing
 from pipeline.appraisal.grades import Ruling
 from pipeline.contracts.artifact import Artifact
 from pipeline.contracts.errors import KaojuError
@@ -80,6 +81,8 @@ class Trace:
     footnotes: dict[int, str]
     """By their number, counted through the whole docx."""
     exchanges: list[Exchange]
+    paragraphs: list[Authorship] = field(default_factory=list)
+    """Who wrote each one that cites it."""
 
 
 def trace_piece(project: ProjectFolder, typed: str) -> Trace:
@@ -89,6 +92,8 @@ def trace_piece(project: ProjectFolder, typed: str) -> Trace:
     piece_id, locator = piece.fragment.piece_id, piece.locator
     with built.cache() as cache:
         exchanges = list(_exchanges(built, cache, piece_id, passage))
+    lines = _in_draft(built, piece_id)
+    written = Standing(project).authorship() if lines else ()
     return Trace(
         piece_id=piece_id,
         file=(_folder_of(piece_id, project) / locator.file).as_posix(),
@@ -98,9 +103,10 @@ def trace_piece(project: ProjectFolder, typed: str) -> Trace:
         themes=_screening(built, piece_id),
         outline=_in_outline(built, piece_id),
         claims=_in_claims(built, piece_id),
-        draft_lines=_in_draft(built, piece_id),
+        draft_lines=lines,
         footnotes=_in_docx(built, piece_id),
         exchanges=exchanges,
+        paragraphs=[paragraph for paragraph in written if paragraph.line in lines],
     )
 
 

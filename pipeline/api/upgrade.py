@@ -1,18 +1,13 @@
 """Move a project to the newest edition, after rehearsing the move on a copy to learn its cost."""
 
-import logging
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import Field
 
 from pipeline.api.errata import Erratum, changed_citations, reread
-from pipeline.api.estimate import Item, cost_of, estimate_project, item_of
+from pipeline.api.workload import Item, Workload, cost_of, item_of
 from pipeline.build.progress import BuildResult, Progress, Watcher
 from pipeline.build.state import TaskRecords
 from pipeline.contracts.artifact import INTERMEDIATE
@@ -21,7 +16,6 @@ from pipeline.contracts.editions import NEWEST, NEWEST_RULES, gains_between
 from pipeline.contracts.errors import unlogged
 from pipeline.contracts.files import read_text
 from pipeline.corpus.files import BOOKS
-from pipeline.llm.cache import mend
 from pipeline.llm.failures import PendingError
 from pipeline.llm.policy import Policy
 from pipeline.llm.relay.outbox import Outbox
@@ -34,12 +28,10 @@ from pipeline.project.history import History
 from pipeline.project.jobs import Job
 from pipeline.project.project import ProjectFolder
 from pipeline.project.provenance import tool_versions
+from pipeline.project.rehearsal import rehearsal
 from pipeline.project.renames import check_taken_over
-from pipeline.project.workspace import WorkspaceFolder
 from pipeline.screening.files import EVIDENCE, LLM1_RAW
 from pipeline.screening.review import Decision
-
-log = logging.getLogger(__name__)
 
 TYPICAL_REPLY = 1000
 """Tokens, for a step that has no earlier replies to go by."""
@@ -91,7 +83,9 @@ def plan_upgrade(project: ProjectFolder) -> Upgrade:
     if not steps or (old == NEWEST and (is_stale or not _is_from_other_tools(built))):
         return plan
 
-    with _rehearsal(project) as copy, unlogged():
+    with rehearsal(project) as copy, unlogged():
+        copy.write_lock(NEWEST)
+        TaskRecords(copy.workspace.state).remove_all()
         policy, states = Policy(relay_all=True), dict[str, str]()
 
         def note(progress: Progress) -> None:
@@ -160,36 +154,6 @@ def _is_from_other_tools(built: Built) -> bool:
     return built.has(PROVENANCE) and built.read(PROVENANCE).tools != tool_versions()
 
 
-@contextmanager
-def _rehearsal(project: ProjectFolder) -> Iterator[ProjectFolder]:
-    """The project under the newest edition, with a copy of all that a build writes."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        workspace = WorkspaceFolder(project.workspace.root, Path(scratch))
-        copy = ProjectFolder(workspace, project.name)
-        for folder, destination in (
-            (project.outputs, copy.outputs),
-            (project.edits, copy.edits),
-            (project.workspace.replies, workspace.replies),
-            (History(project).path.parent, History(copy).path.parent),
-        ):
-            if folder.is_dir():
-                # Without Word's marks of an open file, which would stop the build.
-                open_marks = shutil.ignore_patterns("~$*", ".~lock.*")
-                shutil.copytree(
-                    folder, destination, ignore=open_marks, copy_function=shutil.copyfile
-                )
-        with unlogged():
-            was_ruined = mend(workspace.replies)
-        if was_ruined:
-            log.warning(
-                "%s is damaged. This counts on what a build will salvage of it.",
-                project.workspace.replies,
-            )
-        copy.write_lock(NEWEST)
-        TaskRecords(workspace.state).remove_all()
-        yield copy
-
-
 def _in_the_workspace(message: str, copy: ProjectFolder) -> str:
     """Name the user's files, and not their copies."""
     scratch, root = (
@@ -208,8 +172,8 @@ def _requests(
         for job in unsettled:
             origin = built.origins.get(job.step.targets[0].name)
             if job.step.targets[0] is LLM1_RAW or (job.step.roles and not origin):
-                estimate = estimate_project(rehearsed.project)
-                yield from (item for item in estimate.items if item.task == job.step.id)
+                items = Workload(rehearsed).items([job.step.id])
+                yield from (item for item in items if item.task == job.step.id)
                 continue
             earlier: defaultdict[str, list[Any]] = defaultdict(list)
             for reply in origin.replies if origin else ():

@@ -19,6 +19,7 @@ from pipeline.project.built import Built
 from pipeline.project.files import PROVENANCE
 from pipeline.project.history import History
 from pipeline.project.project import ProjectFolder
+from pipeline.project.recall import is_intact
 from pipeline.records.files import FOUND
 from pipeline.screening.evidence import Evidence
 
@@ -114,6 +115,9 @@ def _replies(built: Built, cache: ReplyCache) -> Iterator[Check]:
         stored = cache.get(reply.key)
         intact = stored and digest_of(stored["reply"]) == reply.sha256
         yield 1, None if intact else f"the reply {reply.key} ({reply.role}) is missing or changed"
+    for stage, base in {o.stage: o.base for o in built.origins.values() if o.base}.items():
+        fault = f"the version that the step {stage} patched is missing or changed"
+        yield 1, None if is_intact(base, cache) else fault
 
 
 def _verdicts(built: Built, cache: ReplyCache) -> Iterator[Check]:

@@ -16,8 +16,10 @@ _Fields = ParamSpec("_Fields")
 
 Kind = Literal["paper", "decision"]
 
-Unit = Literal["run", "batch", "dispute", "study", "scanned page", "final page", "page and kind"]
-"""A run of the step; a batch of the screeners, which is counted exactly; a dispute between them;
+Unit = Literal[
+    "run", "claim", "batch", "dispute", "study", "scanned page", "final page", "page and kind"
+]
+"""A run of the step; a claim of the outline; a batch of the screeners, which is counted exactly; a dispute between them;
 a new study, whose length is added to what is sent; a page not yet recognised; a page of the final
 corpus, once or for each kind of record."""
 
@@ -33,6 +35,11 @@ class Cost:
     roles: Sequence[Role] = ()
     """By default, all of the step's."""
     only_if: str | None = None
+    pages: float | Literal["all"] = 0
+    """How many pages of the evidence are sent as well."""
+    reads: float = 0
+    writes: float = 0
+    """The tokens that are sent and received for each character of the paper's length."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +66,13 @@ class Step:
     tree: Tree | None = None
     """What its first target unfolds into. The function is given the person's edits of it."""
     costs: Sequence[Cost] = ()
+    patch: str | None = None
+    """The function to call instead when only inputs have changed. It is first given what it recalls."""
+    recalls: Sequence[Artifact[Any]] = ()
 
-    def load(self) -> Callable[..., Any]:
-        function: Callable[..., Any] = pkgutil.resolve_name(f"pipeline.{self.function}")
+    def load(self, *, patch: bool = False) -> Callable[..., Any]:
+        name = self.patch if patch else self.function
+        function: Callable[..., Any] = pkgutil.resolve_name(f"pipeline.{name}")
         return function
 
     @cached_property

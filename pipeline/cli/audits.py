@@ -8,6 +8,7 @@ import typer
 from pipeline import api
 from pipeline.cli.console import HERE
 from pipeline.cli.options import AsJson, Name, Output, report
+from pipeline.cli.revising import say
 
 commands = typer.Typer()
 
@@ -31,13 +32,16 @@ def why(file: Output, as_json: AsJson = False) -> None:
 def trace(
     name: Name,
     piece_id: Annotated[
-        str, typer.Argument(help="Such as pb:KR1e0122_SBCK_016-3a, or a footnote's number.")
-    ],
+        str | None, typer.Argument(help="Such as pb:KR1e0122_SBCK_016-3a, or a footnote's number.")
+    ] = None,
     brief: Annotated[bool, typer.Option("--brief", help="Leave out prompts and replies.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Follow one piece from its source file to its footnotes."""
-    report("trace", HERE.project(name).trace(piece_id), as_json, brief=brief)
+    """Follow one piece from its source file to its footnotes. With none, say who wrote each paragraph."""
+    if piece_id is None:
+        report("authorship", HERE.project(name).authorship(), as_json, phrasebook=say)
+    else:
+        report("trace", HERE.project(name).trace(piece_id), as_json, brief=brief)
 
 
 @commands.command()
@@ -51,13 +55,26 @@ def verify(name: Name, as_json: AsJson = False) -> None:
 def diff(
     name: Name,
     old: Annotated[
-        str | None, typer.Argument(help="A hash from 'kaoju log'. Default: the last but one.")
+        str | None,
+        typer.Argument(
+            help="A number from 'kaoju versions', or a hash from 'kaoju log'. Default: the last but one."
+        ),
     ] = None,
     new: Annotated[str | None, typer.Argument(help="Default: the last.")] = None,
+    docx: Annotated[
+        Path | None,
+        typer.Option(
+            "--docx", "-o", metavar="X.docx", help="Write it there too, as tracked changes."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say what changed between two verdicts of a decision project."""
-    report("comparison", HERE.project(name).compare_verdicts(old, new), as_json)
+    """Say what changed between two versions of a paper, or two verdicts of a decision project."""
+    project = HERE.project(name)
+    if project.kind == "paper" or docx:
+        report("paper_changes", project.compare(old, new, docx=docx), as_json, phrasebook=say)
+    else:
+        report("comparison", project.compare_verdicts(old, new), as_json)
 
 
 @commands.command()

@@ -44,8 +44,16 @@ def build(
         int | None,
         typer.Option(min=1, metavar="TOKENS", help="The most that this build may spend."),
     ] = None,
+    afresh: Annotated[
+        bool,
+        typer.Option(
+            "--afresh", help="Write the paper as if for the first time, and not by patches."
+        ),
+    ] = False,
 ) -> None:
     """Build what is stale."""
+    for project in HERE.chosen(name) if afresh else ():
+        project.start_afresh()
     built = HERE if name is None else HERE.project(name)
     with Console() as console:
         result = built.build(until, frozen=frozen, retry=retry, budget=budget, progress=console)

@@ -8,6 +8,7 @@ import typer
 from pydantic_core import to_jsonable_python
 
 from pipeline.cli.console import say
+from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.corpus.files import DEFAULT_CORPUS
 
 CORPUS = Path(DEFAULT_CORPUS)
@@ -28,9 +29,15 @@ def print_json(report: object) -> None:
     typer.echo(text.encode(errors="backslashreplace"))  # a file's name may not be Unicode
 
 
-def report(macro: str, result: object, as_json: bool = False, **options: object) -> None:
-    """Print a result as JSON, or through its macro in `templates/terminal.j2`."""
+def report(
+    macro: str,
+    result: object,
+    as_json: bool = False,
+    phrasebook: Phrasebook = say,
+    **options: object,
+) -> None:
+    """Print a result as JSON, or through its macro."""
     if as_json:
         print_json(result)
     else:
-        typer.echo(say(macro, result=result, **options))
+        typer.echo(phrasebook(macro, result=result, **options))

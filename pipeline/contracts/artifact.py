@@ -59,6 +59,20 @@ class Artifact(Generic[T]):
 
 
 @dataclass(frozen=True)
+class Last:
+    """Some files as they were when a step last ran."""
+
+    folder: Path
+
+    def __getitem__(self, artifact: Artifact[T]) -> T:
+        return artifact.read(self.folder / artifact.name)
+
+    def get(self, artifact: Artifact[T]) -> T | None:
+        """None if the project had no such file."""
+        return self[artifact] if (self.folder / artifact.name).exists() else None
+
+
+@dataclass(frozen=True)
 class Lines(Generic[M]):
     """The records of a JSONL file, read anew on each pass so that memory stays flat."""
 

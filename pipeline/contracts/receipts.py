@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from functools import cache
+from operator import not_
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
 from pipeline.contracts.artifact import Artifact, jsonl_file
 from pipeline.contracts.base import Model
@@ -110,6 +111,8 @@ class Recipe(Model):
     edition: int = 1
     contexts: dict[str, int] = {}
     """Of each role's model, which settles how much one question holds."""
+    base: str | None = Field(default=None, exclude_if=not_)
+    """Under which the cache holds the version that the step patched, if it did."""
 
 
 class Receipt(Model):

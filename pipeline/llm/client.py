@@ -138,7 +138,8 @@ class ModelClient:
                     break
             else:
                 outcome, record = await self._ask_anew(role, key := newest, question, may_fail)
-                self.cache.put({key: record})
+                if self.servers.policy.rehearsal is None:
+                    self.cache.put({key: record})
         self._use(role, question.template, key, record)
         return outcome
 

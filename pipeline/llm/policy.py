@@ -44,6 +44,15 @@ class Usage(NamedTuple):
         return cls(role, settings.model or "", request, sent, received, cost)
 
 
+class Rehearsed(NamedTuple):
+    """A request that was counted, and answered by a stand-in."""
+
+    role: Role
+    sent: int
+    received: int
+    reach: float
+
+
 class Observer(Protocol):
     def expect(self, role: Worker, items: int) -> None: ...
 
@@ -60,6 +69,8 @@ class Policy:
     """Whether to ask again what was refused, or never validly answered."""
     relay_all: bool = False
     """Whether every model is treated as one behind the relay, so that nothing is sent."""
+    rehearsal: dict[str, Rehearsed] | None = None
+    """If given, nothing is sent, and each request is entered here by a hash of it."""
     budget: int | None = None
     project: str = ""
     """The one being built."""

@@ -61,6 +61,15 @@ class Question(Model, Generic[ReplyT]):
             return self.model_validate_json(fields.translate(_PLAIN_QUOTES)).offline()
         return self.offline()
 
+    def stand_in(self) -> ReplyT | None:
+        """A likely reply, with which an estimate goes on to the next question. It is not checked."""
+        return None
+
+    @property
+    def reach(self) -> float:
+        """The share of the paper that its reply may have done again, beyond what the stand-in does."""
+        return 0
+
     def store(
         self, reply: ReplyT, exchange: Mapping[str, object], home: str, cache: "ReplyCache"
     ) -> None:

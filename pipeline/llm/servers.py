@@ -7,14 +7,14 @@ from pipeline.contracts.errors import KaojuError
 from pipeline.llm.answers import UnfinishedError
 from pipeline.llm.cache import digest_of
 from pipeline.llm.dialects import Completion, picture_of
-from pipeline.llm.failures import Failure, TooLongError, UnansweredError
-from pipeline.llm.policy import Observer, Policy, Usage
+from pipeline.llm.failures import Failure, PendingError, TooLongError, UnansweredError
+from pipeline.llm.policy import Observer, Policy, Rehearsed, Usage
 from pipeline.llm.prompts import Message, Prompts
 from pipeline.llm.question import InvalidReplyError, Question, ReplyT
 from pipeline.llm.relay.outbox import Outbox, Request
 from pipeline.llm.replies import exchange_record, read_completion
 from pipeline.llm.settings import RECORDED, ModelSettings, Role, RoleModels
-from pipeline.llm.tokens import estimate_tokens, prompt_budget
+from pipeline.llm.tokens import estimate_tokens, likely, prompt_budget
 from pipeline.llm.truncation import WIDEN, is_confirmed_whole, tokens_read
 
 if TYPE_CHECKING:
@@ -43,6 +43,18 @@ def key_for(role: Role, settings: ModelSettings, keys: Mapping[str, str]) -> str
             "copy it again, without quotation marks or line breaks.",
         )
     return key
+
+
+def _rehearsed(
+    role: Role, question: Question[ReplyT], messages: list[Message], counted: dict[str, Rehearsed]
+) -> Answer[ReplyT]:
+    if (reply := question.stand_in()) is None:
+        raise PendingError("the rehearsal goes no further", "reckon the rest.")
+    text = reply.model_dump_json()
+    received = likely(estimate_tokens([{"role": "assistant", "content": text}]))
+    request = Rehearsed(role, estimate_tokens(messages), received, question.reach)
+    counted[digest_of(role, messages)] = request
+    return Answer(reply, exchange_record({}, messages, Completion(text)))
 
 
 class Servers:
@@ -76,6 +88,7 @@ class Servers:
     def may_ask(self, role: Role) -> bool:
         """A recorded model has no server, but its questions can be exported."""
         is_reachable = self.role_models[role].provider != RECORDED or self.policy.relay_all
+        is_reachable = is_reachable or self.policy.rehearsal is not None
         return is_reachable and not self.policy.frozen
 
     def not_stored(self, role: Role, what: str) -> KaojuError:
@@ -104,6 +117,8 @@ class Servers:
                 f"too many for the context of {settings.context:,} set for {role}",
                 f"raise 'context' for {role} in kaoju.yaml, if its model has a larger one.",
             )
+        if self.policy.rehearsal is not None:
+            return _rehearsed(role, question, opening, self.policy.rehearsal)
         relayed = []
         for _ in range(attempts):
             change = "another model"

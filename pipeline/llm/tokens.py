@@ -11,6 +11,11 @@ def estimate_tokens(messages: Sequence[Message]) -> int:
     return sum(len(message["content"].encode()) for message in messages) * 2 // 5
 
 
+def likely(estimate: int) -> int:
+    """What such a text will be billed as, which is some 0.9 tokens for a Han character."""
+    return estimate * 3 // 4
+
+
 def prompt_budget(settings: ModelSettings) -> int:
     """Leave room in the context for the reply."""
     return settings.context - min(

@@ -29,9 +29,14 @@ _PARTS = re.compile(
 )
 _CITATION = rf"\[(?P<keys>{_ONE}(?:[ ]*[;；][ ]*{_ONE})*)\]"
 CITED = re.compile(rf"(?:「(?P<words>[^「」]*)」(?P<stop>[。，；！？]?)[ ]?)?{_CITATION}")
+OWN_NOTE = re.compile(
+    r"(?<!\\)(?:\[\^(?P<label>[^\]\s]+)\](?!:)|\^\[(?:[^\[\]\\]|\\.|\[[^\[\]]*\])*\])"
+)
+"""The call of a person's own footnote, or one that they typed in the line."""
 _LOOSELY_QUOTED = re.compile("“([^“”]+)”[。，；！？]? ?$")
 _CITED_BLOCK = re.compile(rf"(?P<words>.*?)[ ]*{_CITATION}")
-_NOT_FOR_PRINT = re.compile(r"(?<!\\)<!--(?s:.*?)-->|^- `(?:pb|doc):.*\n?", re.MULTILINE)
+COMMENT = re.compile(r"(?<!\\)<!--(?s:.*?)-->")
+_NOT_FOR_PRINT = re.compile(rf"{COMMENT.pattern}|^- `(?:pb|doc):.*\n?", re.MULTILINE)
 _NOTE_WITH_WIDE_COLON = re.compile(r"^(\[\^[^\]\s]+\])： *", re.MULTILINE)
 _GENERATED = "<!-- Keep this: it tells your paragraphs from Kaoju's, which may be polished."
 _COUNTER_EVIDENCE = "counter-evidence:"
@@ -139,6 +144,11 @@ class Paragraph:
             end = match.end()
         yield self.markdown[end:]
 
+    @property
+    def is_note(self) -> bool:
+        """Whether it is the text of a person's own footnote."""
+        return bool(re.match(r"\[\^[^\]\s]+\]:", self.markdown))
+
     def plain(self) -> str:
         """Return the text as a reader sees it, without citations."""
         return unescape(
@@ -187,6 +197,11 @@ class Draft:
                 blocks.append(Paragraph("\n".join(lines[start:end]).strip(), start + 1))
         return cls(blocks)
 
+    @classmethod
+    def of(cls, text: str) -> Self:
+        """From text that Kaoju rendered."""
+        return cls.parse(text, Path())
+
     def render(self) -> str:
         return "\n\n".join(block.render() for block in self.blocks) + "\n"
 
@@ -200,6 +215,21 @@ class Draft:
         if counter_evidence:
             marks += [_COUNTER_EVIDENCE, *counter_evidence]
         return type(self)([*self.blocks, Paragraph(f"{_GENERATED} {' '.join(marks)} -->")])
+
+    def also_signed(self, generated: Iterable[Block]) -> Self:
+        """With the fingerprints of more paragraphs that no person wrote."""
+        marks = {fingerprint(b.markdown) for b in generated if isinstance(b, Paragraph)}
+        opening = " ".join([_GENERATED, *sorted(marks - set(self._signature.split()))])
+        return self.of(self.render().replace(_GENERATED, opening, 1))
+
+    def own_blocks(self) -> list[Block]:
+        """Without the list of citations and the signature."""
+        return [
+            block
+            for block in self.blocks
+            if type(self)([block]).for_print().blocks
+            or (COMMENT.search(block.render()) and _GENERATED not in block.render())
+        ]
 
     def generated(self) -> set[Paragraph]:
         """The paragraphs that no person wrote or changed."""

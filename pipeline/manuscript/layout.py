@@ -35,7 +35,14 @@ from pipeline.manuscript.typography import (
     SONG_EXTENDED,
     set_styles,
 )
-from pipeline.manuscript.wordml import editing_footnotes, element, setting, style_names, text_of
+from pipeline.manuscript.wordml import (
+    STAMP,
+    editing_footnotes,
+    element,
+    setting,
+    style_names,
+    text_of,
+)
 from pipeline.text.han import HAN_RUN, NUMERAL
 
 say = Phrasebook("manuscript/wording")
@@ -87,6 +94,7 @@ def finish(
     toc: bool,
     rules: ReadingRules,
     chart: Callable[[], Chart],
+    stamp: str,
 ) -> bytes:
     """A template keeps its own styles and pages, and is given only what it lacks."""
     document, is_journal = docx.Document(io.BytesIO(plain)), ReadingRule.JOURNAL_LAYOUT in rules
@@ -101,6 +109,7 @@ def finish(
     _keep_leads_with_quotations(document, style_ids[QUOTATION])
     draw(chart, document)
     if is_journal:
+        _stamp(document, stamp)
         _leave_compatibility_mode(document)
         _part_text_from_abstracts(document, style_ids[ENGLISH_ABSTRACT])
         if not template:
@@ -113,6 +122,33 @@ def finish(
         if not template:
             _lower_numbers(footnotes)
 
+    return _saved(document, title, author)
+
+
+def finish_plainly(plain: bytes, title: str) -> bytes:
+    """For a document that goes with the paper."""
+    document = docx.Document(io.BytesIO(plain))
+    style_ids = set_styles(document, (), without=())
+    _set_page(document)
+    _number_pages(document, style_ids[PAGE_NUMBER])
+    _leave_compatibility_mode(document)
+    _give_marks_to_chinese_font(document.element)
+    _give_rare_characters_a_font(document.element)
+    return _saved(document, title, "")
+
+
+def _stamp(document: Document, stamp: str) -> None:
+    """At both ends, since either may be deleted. Word processors keep a bookmark, and do not show it."""
+    paragraphs = document.paragraphs
+    for number, paragraph in enumerate((paragraphs[0], paragraphs[-1]), start=1):
+        mark = f'w:id="{_FIRST_BOOKMARK - number}"'
+        paragraph._p.append(
+            element("bookmarkStart", attributes=f'{mark} w:name="{STAMP}{number}_{stamp}"')
+        )
+        paragraph._p.append(element("bookmarkEnd", attributes=mark))
+
+
+def _saved(document: Document, title: str, author: str) -> bytes:
     properties = document.core_properties
     properties.title, properties.author = title[:255], author[:255]
     properties.created = properties.modified = _EPOCH

@@ -37,6 +37,13 @@ class Abstracts(Model):
     abstract_en: Text
     keywords_en: _Keywords
 
+    def as_printed(self) -> dict[str, str]:
+        keywords = {
+            "keywords": "；".join(self.keywords),
+            "keywords_en": "; ".join(self.keywords_en),
+        }
+        return self.model_dump() | keywords
+
 
 class Change(Model):
     what: Text
@@ -150,13 +157,9 @@ class Paper:
     @cached_property
     def front(self) -> dict[str, Paragraph]:
         """The title, abstracts and keywords by the names of their fields."""
-        fields = self.abstracts.model_dump() | {
-            "keywords": "；".join(self.abstracts.keywords),
-            "keywords_en": "; ".join(self.abstracts.keywords_en),
-        }
         return {
             name: Paragraph.of(_with_citations(text, QuotationBinder(self.library)))
-            for name, text in fields.items()
+            for name, text in self.abstracts.as_printed().items()
         }
 
     @property

@@ -194,8 +194,10 @@ class Place:
         # Notes that are quoted with their text are the commentator's, unless a later hand is there.
         kinds = {speech.kind for witness in self.pieces for speech in witness.locator.speeches}
         commentators = [] if voice == "mixed" and "later" in kinds else commentators
+        # A paraphrase says in its own words whose words they are.
+        documents = [] if self.is_paraphrased else self.documents
         remarks = (
-            say("documents", documents=self.documents, book=self.book)
+            say("documents", documents=documents, book=self.book)
             or say("judged", speaker=self.speaker if voice != "note" else None),
             say("attribution", voice=voice, commentators=commentators, speaker=self.speaker),
             say("notes_omitted") if any(o.kind == "note" for o in self.omissions) else "",

@@ -1,18 +1,46 @@
 """The bits of WordprocessingML that python-docx has no calls for."""
 
+import io
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+import docx
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.exceptions import OpcError
 from docx.opc.oxml import serialize_part_xml
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.styles.style import BaseStyle
-from lxml.etree import _Element
+from lxml.etree import XMLSyntaxError, _Element
+
+from pipeline.contracts.artifact import MAX_ARTIFACT_BYTES
+from pipeline.contracts.errors import KaojuError
+
+STAMP = "_Kaoju"
+"""Begins the name of a hidden bookmark that says which version of the paper a file was made from."""
+
+
+def open_docx(content: bytes, path: Path) -> Document:
+    """Anyone's, and so with every part parsed once, to know that it can be."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as package:
+            if sum(entry.file_size for entry in package.infolist()) > MAX_ARTIFACT_BYTES:
+                raise ValueError("it unpacks to too much")
+        document = docx.Document(io.BytesIO(content))
+        for part in document.part.related_parts.values():
+            if part.content_type.endswith("+xml"):
+                parse_xml(part.blob)
+    except (OpcError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, XMLSyntaxError):
+        remedy = "open it in Word or WPS, and save it again as docx, without a password."
+        raise KaojuError("the file cannot be read as a docx", remedy, path) from None
+    return document
 
 
 def element(name: str, content: str = "", attributes: str = "") -> BaseOxmlElement:

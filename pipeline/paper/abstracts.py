@@ -84,8 +84,15 @@ async def write_abstracts(
         )
         ends = whole.model_copy(update={"body": [*question.opening, *question.closing]})
         question = whole if models.fits("editor", whole) else ends
-    reply, known = await models.ask("editor", question), Known.of(library, evidence, rules=rules)
-    if article:
+    return finished(await models.ask("editor", question), polished, evidence, library, rules)
+
+
+def finished(
+    reply: Abstracts, polished: Polished, evidence: Evidence, library: Library, rules: ReadingRules
+) -> Abstracts:
+    """In the paper's script, with 【待核】 after what is named from memory."""
+    known = Known.of(library, evidence, rules=rules)
+    if article := polished.article:
         reply = Abstracts.model_validate_json(in_script(article.script, reply.model_dump_json()))
     marked = {
         "title": known.mark(reply.title),

@@ -1,5 +1,6 @@
 """Have a model mark the documents in the final corpus, each bound to words of its book."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
@@ -23,6 +24,7 @@ MOST_PAGES = 6
 PAGES_BEFORE, MOST_BEFORE = 8, 1400
 """A long memorial names its author only where it opens. The second limit is in characters."""
 _SHORTEST_WORDS = 8
+_BARE_MONTH = re.compile("[春夏秋冬]|闰?[正一二三四五六七八九十]{1,2}月")
 
 
 class Marking(Reply):
@@ -59,11 +61,9 @@ class MarkDocuments(Question[Markings]):
                 self.card.authors
             )
             # A life calls its subject and his kin by their given names alone.
-            is_of_the_family = len(marking.author) > 1 and any(
-                fold(title).startswith(fold(marking.author[0])) for _, title in self.card.chapters
-            )
+            has_surname = len(marking.author) > 1 and fold(marking.author[0]) in "".join(texts)
             bound = {
-                "author": "" if is_the_compiler else marking.author[int(is_of_the_family) :],
+                "author": "" if is_the_compiler else marking.author[int(has_surname) :],
                 "date": marking.date,
                 "era": marking.era,
             }
@@ -75,6 +75,9 @@ class MarkDocuments(Question[Markings]):
                     )
             if marking.era and not eras_named(marking.era):
                 raise InvalidReplyError(f"{marking.era} is not the name of an era; leave era blank")
+
+    def stand_in(self) -> Markings:
+        return Markings(documents=[])
 
     def located(self, reply: Markings) -> Iterator[tuple[Marking, slice]]:
         passed = 0
@@ -186,11 +189,12 @@ def _attribution(marking: Marking, span: slice, run: Sequence[Witness]) -> Attri
         (text[start:stop].strip(), text[start:stop].strip()),
     )
     has_era = not marking.era or fold(marking.era) in fold(marking.date)
+    is_bare_month = _BARE_MONTH.match(fold(marking.date))  # it would pass for the whole era
     return Attribution(
         piece_ids=[run[n].piece_id for n in own],
         opens=opens,
         closes=closes,
         kind=marking.kind,
         author=marking.author,
-        date=marking.date if has_era else marking.era + marking.date,
+        date=marking.date if has_era else "" if is_bare_month else marking.era + marking.date,
     )

@@ -1,7 +1,9 @@
 """Stage 4: the subsections are set in the outline's frame, between a 绪论 and a 结论."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 from pipeline.contracts.base import Some, Text
 from pipeline.contracts.editions import ReadingRules
@@ -25,13 +27,14 @@ from pipeline.manuscript.places import Place
 from pipeline.manuscript.quotations import QuotationBinder, Run, UnsourcedError
 from pipeline.manuscript.settings import Extent
 from pipeline.paper.claims.brief import Brief, brief
-from pipeline.paper.claims.models import Claims
+from pipeline.paper.claims.domain import PaperDomain
+from pipeline.paper.claims.models import Claim, Claims
 from pipeline.paper.files import OUTLINE, DomainFile
 from pipeline.paper.outline import NUMBERED, Outline, check_anchors
 from pipeline.paper.proposal import Proposal
 from pipeline.paper.punctuation import Unpunctuated, punctuate_blocks
 from pipeline.paper.scholarship import Listing, with_works
-from pipeline.paper.subsections import SubsectionWriter
+from pipeline.paper.subsections import SubsectionWriter, Written
 from pipeline.paper.survey import Survey, by_date, survey
 from pipeline.screening.evidence import Evidence, runs
 from pipeline.text.han import numeral
@@ -105,67 +108,105 @@ async def write_draft(
     rules: ReadingRules,
     models: Models,
 ) -> tuple[Draft, list[Unpunctuated]]:
-    check_anchors(outline, evidence)
-    standards, known, binder = (
-        domain.read(),
-        Known.of(library, evidence, rules=rules),
-        QuotationBinder(library, punctuate),
+    drafter = Drafter(
+        outline, evidence, library, claims, domain.read(), quotation, punctuate, rules, models
     )
-    tried = {n: claim for n, claim in enumerate(claims.claims if claims else ()) if claim.was_tried}
-    excerpts = quotation == "excerpt"
-
-    def prose(text: str, sources: Sequence[Run] = ()) -> Paragraph:
-        return binder.bind(known.mark(text), sources)
-
-    # The frame comes first, so that a fault in the outline's prose costs nothing.
-    frame = _Frame(evidence, binder, planned)
-    slots = [
-        *frame.slots(outline, {n: standards.verdicts[c.verdict].mark for n, c in tried.items()})
-    ]
-    writer = SubsectionWriter(
-        outline, evidence, tried, standards, prose, excerpts, punctuate, models
+    body = await drafter.body(planned, kept={})
+    (blocks, unpunctuated), (opening, closing) = await both(
+        drafter.punctuated(body.blocks),
+        both(drafter.introduction(proposal, body, length), drafter.conclusion(body, length)),
     )
-    written = await writer.write()
-    body = [
-        b for slot in slots for b in (written[slot].blocks if isinstance(slot, int) else [slot])
-    ]
-    counts = survey(evidence, Draft(body).piece_ids)
-    briefs = [brief(claim, standards) for claim in tried.values()]
+    draft = for_the_author([*opening, *blocks, *closing], Draft(blocks), evidence, body.typed)
+    return draft, unpunctuated
 
-    async def introduction() -> list[Block]:
+
+class Body(NamedTuple):
+    blocks: list[Block]
+    subsections: list[Written]
+    typed: list[Paragraph]
+    """What a person wrote in the outline."""
+
+
+@dataclass(frozen=True)
+class Drafter:
+    outline: Outline
+    evidence: Evidence
+    library: Library
+    claims: Claims | None
+    standards: PaperDomain
+    quotation: Extent
+    punctuate: bool
+    rules: ReadingRules
+    models: Models
+
+    async def body(self, planned: list[str], kept: Mapping[int, list[Block]]) -> Body:
+        """The subsections that are `kept`, by number from 0, are not written again."""
+        check_anchors(self.outline, self.evidence)
+        # The frame comes first, so that a fault in the outline's prose costs nothing.
+        frame = _Frame(self.evidence, self._binder, planned)
+        marks = {n: self.standards.verdicts[c.verdict].mark for n, c in self.tried.items()}
+        slots = [*frame.slots(self.outline, marks)]
+        written = await SubsectionWriter(
+            *(self.outline, self.evidence, self.tried, self.standards, self._prose),
+            *(self.quotation == "excerpt", self.punctuate, self.models),
+        ).write(kept)
+        blocks = [b for s in slots for b in (written[s].blocks if isinstance(s, int) else [s])]
+        return Body(blocks, written, frame.typed)
+
+    async def introduction(self, proposal: Proposal, body: Body, length: int | None) -> list[Block]:
         question = WriteIntroduction(
             proposal=proposal.body,
-            outline=outline,
-            survey=counts,
-            briefs=briefs,
-            excerpts=excerpts,
+            outline=self.outline,
+            survey=survey(self.evidence, Draft(body.blocks).piece_ids),
+            briefs=self._briefs,
+            excerpts=self.quotation == "excerpt",
             length=length,
         )
-        question = await with_works(question, library, outline.thesis_statement, "writer", models)
-        reply = await models.ask("writer", question)
-        return [Heading(1, say("introduction")), *map(prose, reply.paragraphs)]
+        thesis = self.outline.thesis_statement
+        question = await with_works(question, self.library, thesis, "writer", self.models)
+        reply = await self.models.ask("writer", question)
+        return [Heading(1, say("introduction")), *map(self._prose, reply.paragraphs)]
 
-    async def conclusion() -> list[Block]:
-        summaries = [subsection.last_words for subsection in written]
+    async def conclusion(self, body: Body, length: int | None) -> list[Block]:
         question = WriteConclusion(
-            outline=outline, summaries=summaries, survey=counts, briefs=briefs, length=length
+            outline=self.outline,
+            summaries=[subsection.last_words for subsection in body.subsections],
+            survey=survey(self.evidence, Draft(body.blocks).piece_ids),
+            briefs=self._briefs,
+            length=length,
         )
-        reply = await models.ask("writer", question)
+        reply = await self.models.ask("writer", question)
         return [
             Heading(1, say("conclusion")),
-            *map(prose, reply.paragraphs),
+            *map(self._prose, reply.paragraphs),
             Heading(2, say("limitations")),
-            *map(prose, reply.limitations),
+            *map(self._prose, reply.limitations),
         ]
 
-    async def finished_body() -> tuple[list[Block], list[Unpunctuated]]:
-        return await punctuate_blocks(body, evidence, models) if punctuate else (body, [])
+    async def punctuated(self, blocks: list[Block]) -> tuple[list[Block], list[Unpunctuated]]:
+        if not self.punctuate:
+            return blocks, []
+        return await punctuate_blocks(blocks, self.evidence, self.models)
 
-    (body, unpunctuated), (opening, closing) = await both(
-        finished_body(), both(introduction(), conclusion())
-    )
-    draft = for_the_author([*opening, *body, *closing], Draft(body), evidence, frame.typed)
-    return draft, unpunctuated
+    @cached_property
+    def tried(self) -> dict[int, Claim]:
+        claims = self.claims.claims if self.claims else ()
+        return {n: claim for n, claim in enumerate(claims) if claim.was_tried}
+
+    @property
+    def _briefs(self) -> list[Brief]:
+        return [brief(claim, self.standards) for claim in self.tried.values()]
+
+    @property
+    def _binder(self) -> QuotationBinder:
+        return QuotationBinder(self.library, self.punctuate)
+
+    @cached_property
+    def _known(self) -> Known:
+        return Known.of(self.library, self.evidence, rules=self.rules)
+
+    def _prose(self, text: str, sources: Sequence[Run] = ()) -> Paragraph:
+        return self._binder.bind(self._known.mark(text), sources)
 
 
 def for_the_author(

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from pipeline.paper import checklist, outline, proposal, punctuation
     from pipeline.paper.article import referee, writing
     from pipeline.paper.claims import domain, models
+    from pipeline.paper.revision import journal
     from pipeline.screening import dossier, evidence, verdicts
 else:
     checklist = LazyModule("paper.checklist")
@@ -34,6 +35,7 @@ else:
     writing = LazyModule("paper.article.writing")
     domain = LazyModule("paper.claims.domain")
     models = LazyModule("paper.claims.models")
+    journal = LazyModule("paper.revision.journal")
     dossier = LazyModule("screening.dossier")
     evidence = LazyModule("screening.evidence")
     verdicts = LazyModule("screening.verdicts")
@@ -80,6 +82,16 @@ CHECKLIST = plain_file("5_revision_checklist.md")
 ATTENTION = json_file("_processed_data/attention.json", lambda: checklist.Attention)
 CHRONOLOGY = binary_file("2_chronology.xlsx")
 CARDS = binary_file("2_source_cards.xlsx")
+
+
+def _read_journal(file: Path) -> "journal.Journal":
+    return journal.Journal.read(file)
+
+
+REVISIONS = Artifact("revisions.yaml", _read_journal, lambda kept: [kept.render()])
+"""In the project's folder: it records what a person accepted."""
+RESPONSE = binary_file("6_response_to_referees.docx")
+RESPONSE_TEXT = plain_file("6_response_to_referees.md")
 
 
 SCHOLARSHIP_FOLDER = "scholarship"

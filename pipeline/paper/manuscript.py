@@ -1,5 +1,7 @@
 """Stage 5: the polished text and a statement of method become a docx, which is read back first."""
 
+import hashlib
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -8,6 +10,7 @@ from functools import partial
 from pipeline.contracts.attachments import Attachment
 from pipeline.contracts.editions import ReadingRule, ReadingRules
 from pipeline.contracts.errors import KaojuError
+from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.contracts.receipts import Receipt
 from pipeline.literature.library import CslItem, Library
 from pipeline.manuscript.audit import audit_quotations, letters
@@ -27,6 +30,9 @@ from pipeline.screening.evidence import Evidence
 from pipeline.text.han import HAN_RUN
 from pipeline.text.script import in_script
 
+log = logging.getLogger(__name__)
+say = Phrasebook("manuscript/wording")
+
 
 def describe_method(
     receipts: Iterable[Receipt], evidence: Evidence, claims: Claims | None, *, rules: ReadingRules
@@ -36,7 +42,7 @@ def describe_method(
         asked = {*recipe.verdicts, *(reply.role for reply in recipe.replies)}
         for role, identity in recipe.models.items():
             name = identity.get("model")
-            if role in asked or not (name or role == "corrector"):
+            if role in asked or recipe.base or not (name or role == "corrector"):
                 models[role] = str(name) if name else None
     rulings = Counter(ruling.decision for ruling in evidence.review.rulings.values())
     reviews = Counter(claim.review for claim in (claims.claims if claims else ()))
@@ -82,6 +88,11 @@ def typeset(
     )
     refuse(faults, ABSTRACTS.name)
 
+    if conflicts := (polished.body + abstracts.model_dump_json()).count(say("conflict_end")):
+        log.warning(
+            "The paper has both sides of %d conflicts, marked 【冲突. Keep one of each.", conflicts
+        )
+
     csl = Style.of(style, rules)
     template = Template.read(reference_docx.path) if reference_docx else None
     items = csl_items(paper.places, paper.works)
@@ -91,7 +102,8 @@ def typeset(
     path, title = template.path if template else None, paper.front["title"].plain()
     plain = to_docx(markdown, items, csl, path, rules, figures, _notes_in_script(paper))
     chart = partial(chart_of, evidence, paper.article.script if paper.article else "simplified")
-    manuscript = finish(plain, title, author, template, toc, rules, chart)
+    stamp = hashlib.sha256(markdown.encode()).hexdigest()[:16]
+    manuscript = finish(plain, title, author, template, toc, rules, chart, stamp)
     _read_back(manuscript, paper)
     return manuscript, markdown, [for_style(item, OTHER) for item in items]
 

@@ -1,7 +1,7 @@
 """Stage 5: the editor polishes each section with its quotations and citations taken out."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -76,6 +76,9 @@ class PolishSection(Question[Polish]):
                 raise InvalidReplyError(f"paragraph {number} must keep its reservation: {kept}")
         check_quotations(reply.paragraphs, cards=[])
 
+    def stand_in(self) -> Polish:
+        return self.offline()
+
     def offline(self) -> Polish:
         """Without a model there is no editor, and the text stands."""
         return Polish(paragraphs=[paragraph.text for paragraph in self.paragraphs])
@@ -121,15 +124,23 @@ async def polish(
     journal: str | None,
     rules: ReadingRules,
     models: Models,
+    polished: Sequence[Block | None] = (),
 ) -> Polished:
+    """`polished` has what each block became before, if it did. That is not shown to the editor again."""
     generated = draft.generated()
     draft = checked(draft, QuotationChecker(evidence, library, quotation, punctuate, omissions))
     hedges = domain.read().reservations
-    tasks = [task for part in draft.sections() for task in _tasks(part, generated, hedges, journal)]
+    known_as = {id(b): old for b, old in zip(draft.blocks, polished, strict=False) if old}
+    new = {id(b) for b in draft.blocks if b in generated and id(b) not in known_as}
+    tasks = [task for part in draft.sections() for task in _tasks(part, new, hedges, journal)]
     replies = await models.ask_each("editor", [question for _, question in tasks])
     # The editor is shown no key, so whatever looks like one is marked.
     known = replace(Known.of(library, evidence, rules=rules), keys=frozenset())
-    edited: dict[int, Block] = {}
+    edited = {
+        id(b): known_as[id(b)]
+        for b in draft.blocks
+        if b in generated and known_as.get(id(b), b) != b
+    }
     revisions = []
     for (paragraphs, question), reply in zip(tasks, replies, strict=True):
         for paragraph, shown, text in zip(
@@ -148,13 +159,13 @@ async def polish(
 
 
 def _tasks(
-    section: list[Block], generated: Collection[Paragraph], hedges: list[str], journal: str | None
+    section: list[Block], due: Collection[int], hedges: list[str], journal: str | None
 ) -> Iterator[tuple[list[Paragraph], PolishSection]]:
     title = unescape(section[0].markdown) if isinstance(section[0], Heading) else ""
     editable = [
         (block, _editable(block, after, hedges))
         for block, after in zip_longest(section, section[1:])
-        if isinstance(block, Paragraph) and block in generated and not SLOT.search(block.markdown)
+        if isinstance(block, Paragraph) and id(block) in due and not SLOT.search(block.markdown)
     ]
     for some in portions(editable, lambda s: sum(len(e.text) for _, e in s) <= MOST_CHARACTERS):
         question = PolishSection(title=title, paragraphs=[e for _, e in some], journal=journal)

@@ -56,6 +56,9 @@ class Punctuate(Question[Punctuated]):
     def check(self, reply: Punctuated) -> None:
         self.marked(reply)
 
+    def stand_in(self) -> Punctuated:
+        return self.offline()
+
     def offline(self) -> Punctuated:
         """Only a model can punctuate, so the text stands."""
         return Punctuated(punctuated=self.text)

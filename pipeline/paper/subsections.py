@@ -115,6 +115,9 @@ class WriteSubsection(Question[Commentaries]):
                     f"of any note that it enters or leaves\n{departure(p.excerpt, card.text, whole=False)}"
                 )
 
+    def stand_in(self) -> Commentaries:
+        return self.offline()
+
     def offline(self) -> Commentaries:
         commentaries = []
         for number, card in enumerate(self.cards, start=1):
@@ -216,11 +219,13 @@ class SubsectionWriter:
     punctuate: bool
     models: Models
 
-    async def write(self) -> list[Written]:
-        paths = list(self.outline.walk())
-        rounds = [one for number, path in enumerate(paths) for one in self._rounds(number, *path)]
+    async def write(self, kept: Mapping[int, list[Block]]) -> list[Written]:
+        paths = dict(enumerate(self.outline.walk()))
+        rounds = [
+            one for n, path in paths.items() if n not in kept for one in self._rounds(n, *path)
+        ]
         replies = await self.models.ask_each("writer", [one.question for one in rounds])
-        subsections = [Written() for _ in paths]
+        subsections = [Written(kept.get(number, [])) for number in paths]
         for one, reply in zip(rounds, replies, strict=True):
             written = subsections[one.subsection]
             for run, commentary in zip(one.sources, reply.paragraphs, strict=True):

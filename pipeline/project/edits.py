@@ -1,15 +1,12 @@
 """The one writer of targets. It never overwrites a person's work."""
 
 import hashlib
-import json
 import logging
 import shutil
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
-
-from pydantic_core import to_json
+from typing import Any
 
 from pipeline.contracts.artifact import INTERMEDIATE, Artifact
 from pipeline.contracts.base import Model
@@ -17,12 +14,13 @@ from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import replacing, write_bytes
 from pipeline.contracts.receipts import Made, first_release_receipt
 from pipeline.contracts.tree import Tree, TreeEdits, Unfolded
+from pipeline.manuscript.files import MANUSCRIPT
 from pipeline.project.files import PROVENANCE
 from pipeline.project.history import History
 from pipeline.project.project import ProjectFolder
+from pipeline.project.tables import Table
 
 log = logging.getLogger(__name__)
-M = TypeVar("M", bound=Model)
 
 EDITS = "edits.json"
 WRITTEN = "_processed_data/written.json"
@@ -55,8 +53,8 @@ class EditGuard:
         self._project = project
         self.digest = project.workspace.fingerprints.of
         self._history = History(project)
-        self._written = _Table(project.outputs / WRITTEN, _Written)
-        self._edits = _Table(project.edits / EDITS, _Edit)
+        self._written = Table(project.outputs / WRITTEN, _Written)
+        self._edits = Table(project.edits / EDITS, _Edit)
 
     def edit_of(self, artifact: Artifact[Any]) -> Path:
         return self._project.edits / artifact.name
@@ -137,6 +135,12 @@ class EditGuard:
                 _copy(edit, target)
             else:
                 made.replace(target)
+        if edited and artifact is MANUSCRIPT:
+            log.warning(
+                "%s was changed in Word, and stays as you left it. To take the changes into the "
+                'paper, run: kaoju merge "%s" "%s"',
+                *(target, self._project.name, target),
+            )
         if edited and self._edits.get(artifact.name) != _Edit(base=generated):
             made.replace(self.beside(artifact))
             log.warning(
@@ -247,6 +251,11 @@ class EditGuard:
         written = self._written.get(artifact.name)
         return written.generated if written else None
 
+    def base_of_edit(self, artifact: Artifact[Any]) -> str | None:
+        """The hash of the generated version that a person began from."""
+        edit = self._edits.get(artifact.name)
+        return edit.base if edit else self.generated_digest(artifact)
+
     def aside(self, file: Path, digest: str) -> Path:
         """Where a version is kept that cannot stand in the file's place."""
         return self._project.edits / "replaced" / f"{digest[:12]}-{file.name}"
@@ -344,43 +353,3 @@ def _make_equal(
             write_bytes(root / name, text.encode())
     for name in files.keys() - texts.keys() - set(but):
         files[name].unlink()
-
-
-class _Table(Generic[M]):
-    """Read anew when it has changed, since another build may have run. A damaged one is empty."""
-
-    def __init__(self, path: Path, shape: type[M]) -> None:
-        self._path = path
-        self._shape = shape
-        self._bytes = b""
-        self._entries: dict[str, M] = {}
-
-    def get(self, name: str) -> M | None:
-        return self._read().get(name)
-
-    def all(self) -> Mapping[str, M]:
-        return self._read()
-
-    def put(self, name: str, entry: M | None) -> None:
-        self.update({name: entry})
-
-    def update(self, changes: Mapping[str, M | None]) -> None:
-        """None removes an entry."""
-        entries = {name: e for name, e in sorted({**self._read(), **changes}.items()) if e}
-        if entries != self._entries:
-            data = to_json({"files": entries, "version": 1}, indent=2) + b"\n"
-            write_bytes(self._path, data)
-            self._bytes, self._entries = data, entries
-
-    def _read(self) -> dict[str, M]:
-        data = self._path.read_bytes() if self._path.is_file() else b""
-        if data != self._bytes:
-            self._bytes, self._entries = data, self._parse(data) if data else {}
-        return self._entries
-
-    def _parse(self, data: bytes) -> dict[str, M]:
-        try:
-            return {n: self._shape.model_validate(e) for n, e in json.loads(data)["files"].items()}
-        except (AttributeError, LookupError, TypeError, ValueError):
-            log.warning("%s is damaged. It is made anew, and no edit is overwritten.", self._path)
-            return {}

@@ -3,14 +3,15 @@
 import gc
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from pipeline.build.progress import Watcher
 from pipeline.contracts.artifact import Artifact
-from pipeline.contracts.errors import KaojuError
+from pipeline.contracts.errors import KaojuError, unlogged
 from pipeline.contracts.files import replacing
 from pipeline.contracts.receipts import Made, Receipt, Recipe
 from pipeline.llm.concurrency import run_to_end
@@ -50,16 +51,34 @@ async def _with_models(
     watch: Watcher,
 ) -> None:
     from pipeline.project.models import Meter, open_models
+    from pipeline.project.recall import Recall
 
     project, workspace = job.project, job.project.workspace
     role_models = {role: project.role_models[role] for role in job.step.roles}
     policy.project = project.name
     policy.budget = policy.budget or workspace.settings().budget
     meter = Meter(workspace, project.name, job.step.id, watch)
-    async with open_models(workspace, project.wording, role_models, meter, policy) as models:
-        made = _write_targets(job, await function(*inputs, **job.settings, models=models))
+    opening = partial(open_models, workspace, project.wording, role_models)
+
+    async def is_paid_for() -> bool:
+        async with opening(Meter(workspace, project.name), Policy(frozen=True)) as frozen:
+            with suppress(KaojuError), unlogged():
+                await function(*inputs, **job.settings, models=frozen)
+                return True
+        return False
+
+    async with opening(meter, policy) as models:
+        recall = Recall(job, recipe, models.cache)
+        if base := await recall.base(is_paid_for):
+            with recall.opened(base) as last:
+                patch = job.step.load(patch=True)
+                result = await patch(last, *inputs, **job.settings, models=models)
+        else:
+            result = await function(*inputs, **job.settings, models=models)
+        made = _write_targets(job, result)
         # Only now, since verdicts are read as they are written.
-        used = {"replies": models.replies_used, "verdicts": models.verdicts_used}
+        replies = recall.replies(base, models.replies_used)
+        used = {"replies": replies, "verdicts": models.verdicts_used, "base": base}
         _write_receipt(job, made, recipe.model_copy(update=used))
 
 

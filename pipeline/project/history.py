@@ -5,12 +5,15 @@ import hashlib
 import shutil
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from pipeline.contracts.artifact import Artifact
+from pipeline.contracts.artifact import Artifact, T
 from pipeline.contracts.base import Model
 from pipeline.contracts.files import replacing
+from pipeline.contracts.receipts import Receipt
 from pipeline.project import journals
 from pipeline.project.project import ProjectFolder
 from pipeline.project.workspace import WorkspaceFolder
@@ -50,12 +53,34 @@ class Store:
 
 class History:
     def __init__(self, project: ProjectFolder) -> None:
+        self._project = project
         self.path = project.history
         self.store = Store(project.workspace)
 
     def versions(self, name: str | None = None) -> list[Version]:
         """Oldest first."""
         return [v for v in journals.read(self.path, Version) if name in (None, v.file)]
+
+    def read(self, artifact: Artifact[T], digest: str) -> T | None:
+        """That version, from the store or from `outputs/`; None if neither has it."""
+        file = self._project.path(artifact)
+        if self._project.workspace.fingerprints.of(file) == digest:
+            return artifact.read(file)
+        if (content := self.store.load(digest)) is None:
+            return None
+        with TemporaryDirectory() as folder:
+            (copy := Path(folder, file.name)).write_bytes(content)
+            return artifact.read(copy)
+
+    def receipts(self, artifact: Artifact[Any]) -> Iterator[Receipt]:
+        """Newest first. They outlast `outputs/`."""
+        yield from filter(None, [self._project.receipt(artifact)])
+        for version in reversed(self.versions(artifact.name)):
+            with suppress(ValueError):
+                yield Receipt.model_validate_json(self.store.load(version.sha256) or b"")
+
+    def last_receipt(self, artifact: Artifact[Any]) -> Receipt | None:
+        return next(self.receipts(artifact), None)
 
     def keep(self, artifact: Artifact[Any], file: Path, digest: str, origin: Author) -> None:
         if (origin == "edited" or not artifact.bulky) and self.store.load(digest) is None:

@@ -81,6 +81,8 @@ class Job:
             for n, v in self.settings.items()
             if n not in _OF_THE_EDITION and not hasattr(v, "files")
         }
+        if self.step.patch and self.project.settings.afresh:
+            plain["afresh"] = self.project.settings.afresh
         return dict(to_jsonable_python(plain, exclude_none=True))
 
     @property

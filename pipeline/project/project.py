@@ -24,7 +24,7 @@ from pipeline.literature.files import LibraryFiles
 from pipeline.llm.settings import Role, RoleModels, are_kin
 from pipeline.manuscript.figures import FIGURES, Figures
 from pipeline.manuscript.files import MANUSCRIPT
-from pipeline.paper.files import SCHOLARSHIP_FOLDER, DomainFile, ScholarshipFolder
+from pipeline.paper.files import REVISIONS, SCHOLARSHIP_FOLDER, DomainFile, ScholarshipFolder
 from pipeline.project.settings import ProjectFile
 from pipeline.project.wording import Wording
 from pipeline.project.workspace import OUTPUTS, PACKAGED, PROJECTS, WorkspaceFolder
@@ -173,14 +173,16 @@ class ProjectFolder:
         return settings
 
     def add_to_scope(self, ids: Sequence[str]) -> list[str]:
+        self.set("scope", scope := [*dict.fromkeys([*self.settings.scope, *ids])])
+        return scope
+
+    def set(self, name: str, value: object) -> None:
         """The rest of `project.yaml` stays as it was typed."""
         from pipeline.contracts.yaml_edit import MappingFile
 
-        scope = [*dict.fromkeys([*self.settings.scope, *ids])]
         typed = MappingFile(read_text(self.file, MAX_SETTINGS_BYTES), self.file)
-        typed.set(["scope"], scope)
+        typed.set([name], value)
         typed.save()
-        return scope
 
     @cached_property
     def theme_limit(self) -> int | None:
@@ -332,9 +334,18 @@ class ProjectFolder:
         return OptionalFile(self.folder / "verdicts.yaml")
 
     @property
+    def revisions(self) -> OptionalFile:
+        return OptionalFile(self.folder / REVISIONS.name)
+
+    @property
+    def has_reports(self) -> bool:
+        entries = REVISIONS.read(self.revisions.path).revisions if self.revisions.files else ()
+        return any(entry.kind == "report" for entry in entries)
+
+    @property
     def lists(self) -> list[Path]:
         """Where a person keeps their decisions and corrections."""
-        kept = (self.review, self.corrections, self.attributions, self.overrulings)
+        kept = (self.review, self.corrections, self.attributions, self.overrulings, self.revisions)
         return [file.path for file in kept]
 
     @cached_property

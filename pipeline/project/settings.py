@@ -138,6 +138,7 @@ class ProjectFile(Typed):
     anonymous: Annotated[bool, BeforeValidator(_word)] = False
     toc: Annotated[bool, BeforeValidator(_word)] = False
     reference_docx: Text | None = None
+    afresh: PositiveInt | None = None
 
     @model_validator(mode="before")
     @classmethod

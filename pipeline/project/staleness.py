@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,15 @@ class Staleness:
             *(["some questions are to be asked again"] if retry and self._has_failures() else []),
         ]
 
+    def has_other_terms(self, recipe: Recipe) -> bool:
+        """Whether a person asked for another paper, and did not only change what goes into it."""
+        wording, domain = self._project.wording, self._project.domain.files
+        files = [
+            *((wording.prompts.get(name), digest) for name, digest in recipe.prompts.items()),
+            *((domain[name], recipe.inputs[name]) for name in domain.keys() & recipe.inputs),
+        ]
+        return any(self._changed_terms(recipe, {})) or any(starmap(self._has_changed, files))
+
     def _has_changed(self, file: Path | None, recorded: str) -> bool:
         """A prompt or domain file of ours stands for what its edition was released with."""
         ours = self._project.wording.released
@@ -62,6 +72,8 @@ class Staleness:
             is_set = name in recipe.settings or name in self._project.settings.model_fields_set
             if is_set and value != recipe.settings.get(name):
                 yield f"the setting {name} changed"
+        if "afresh" in recipe.settings.keys() - self._job.plain_settings.keys():
+            yield "the setting afresh was removed"
         for role in self._step.roles:
             model = self._project.role_models[role]
             context = recipe.contexts.get(role) or _first_release_context(state, role)

@@ -68,14 +68,18 @@ class Wording:
         return {file.name: file for name, file in files if name.startswith(PROMPTS)}
 
     @cached_property
+    def changed_prompts(self) -> set[str]:
+        """The names of the workspace's own that are not as the edition has them."""
+        ours = checksums(self.edition)
+        return {file.name for n, file in self.own.items() if sha256_of(file) != ours.get(n)}
+
+    @cached_property
     def earlier_prompts(self) -> list[dict[str, Path]]:
         """The prompts as each earlier edition worded those that have only been clarified since."""
-        ours = checksums(self.edition)
-        changed = {file.name for n, file in self.own.items() if sha256_of(file) != ours.get(n)}
         wordings = [self.prompts]
         for edition in reversed(range(FIRST, self.edition)):
             old = _files_in(EDITIONS / str(edition)).values()
-            clarified = _clarified(edition + 1) - changed
+            clarified = _clarified(edition + 1) - self.changed_prompts
             wordings.append(wordings[-1] | {f.name: f for f in old if f.name in clarified})
         return wordings[1:]
 

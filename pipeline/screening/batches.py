@@ -62,6 +62,10 @@ class Screening(Reply):
     passages: list[Screened]
 
 
+_REACH_OF_A_PAGE = 0.02
+"""One in six is relevant, and touches one claim in eight."""
+
+
 class Screen(Question[Screening]):
     prompt = "screen"
     reply_type = Screening
@@ -81,6 +85,17 @@ class Screen(Question[Screening]):
                 raise InvalidReplyError(f"passage {passage.n} needs one match for each theme")
             for theme in self.themes:
                 passage.on(theme).check()
+
+    def stand_in(self) -> Screening:
+        matches = [{"theme": theme.theme, "is_relevant": False} for theme in self.themes]
+        numbers = range(1, len(self.passages) + 1)
+        return Screening.model_validate(
+            {"passages": [{"n": n, "matches": matches} for n in numbers]}
+        )
+
+    @property
+    def reach(self) -> float:
+        return min(1, len(self.passages) * _REACH_OF_A_PAGE)
 
     def store(
         self, reply: Screening, exchange: Mapping[str, object], home: str, cache: ReplyCache

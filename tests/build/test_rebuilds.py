@@ -21,7 +21,6 @@ from tests.workspace import (
 
 SUMMARIES = {"introduction", "conclusion", "abstracts"}
 TRIAL = {"frame", "queries", "challenge", "audit", "bounds"}
-FROM_OUTLINE = {"outline", *TRIAL, "subsection", "polish", *SUMMARIES}
 
 
 def screened(provider):
@@ -48,7 +47,7 @@ def test_a_change_that_keeps_the_size_and_the_time_is_seen(paid, monkeypatch):
 def test_proposal_prose(paid, provider):
     paid.append(PROPOSAL, "\n补充一点。\n")
     assert not {"screen", "arbitrate"} & set(paid.ok("build").ran)
-    assert set(provider.take_counts()) == FROM_OUTLINE - {"audit"}  # its sources are the same
+    assert set(provider.take_counts()) == {"outline_patch"}
 
 
 @pytest.mark.parametrize(
@@ -101,15 +100,15 @@ def test_one_outline_subsection(paid, provider):
     subsections(outline)[1]["sub_section_argument"] = "改过的论点。"
     paid.save(OUTLINE, outline)
     paid.ok("build")
-    (drafted,) = provider.of_kind("subsection")
+    (drafted,) = provider.of_kind("text_patch")
     assert "改过的论点。" in drafted.text
     titles = {
         request.text.split("<标题>")[1].split("<")[0] for request in provider.of_kind("polish")
     }
-    assert titles - {"绪论", "结论", "研究的局限"} == {subsections(outline)[1]["sub_section_title"]}
+    assert titles == {subsections(outline)[1]["sub_section_title"]}
     counts = provider.take_counts()
     assert counts["polish"] == len(titles)
-    assert set(counts) == FROM_OUTLINE - {"outline", "audit"}
+    assert set(counts) == {"frame", "queries", "challenge", "bounds", "text_patch", "polish"}
 
 
 def test_citation_style(paid, provider):
@@ -182,7 +181,7 @@ def test_an_offline_build_is_the_same_under_another_hash_seed(built):
     ("old", "new", "missing"),
     [
         ("干旱时", "大旱时", "120 verdicts, such as pb:KR1c0001_DEMO_"),
-        ("# 研究计划书", "# 计划", "a reply to the prompt 'outline' (reply/1/"),
+        ("# 研究计划书", "# 计划", "a reply to the prompt 'revise_outline' (reply/1/"),
     ],
 )
 def test_a_frozen_build_names_what_the_cache_lacks(paid, provider, old, new, missing):

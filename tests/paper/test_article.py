@@ -170,6 +170,8 @@ def test_the_planner_sees_review_notes_and_scholars_and_a_section_what_came_befo
     noted = {"piece_id": record["piece_id"], "theme": record["matched_theme"], "note": "此条最要紧"}
     article.save("data/projects/demo/review.yaml", [noted | {"decision": "accept"}])
     article.ok("build")
+    assert "此条最要紧" in provider.of_kind("outline_patch")[0].text
+    article.ok("build", "--afresh")
     (plan,) = provider.of_kind("plan")
     assert "此条最要紧" in plan.text
     assert HELD in plan.text

@@ -182,19 +182,19 @@ def test_windows_refusing_to_replace_the_docx_gets_a_clear_message(built, monkey
     assert "Word" in error
 
 
-@pytest.mark.parametrize(("during", "file"), [("outline", PROPOSAL), ("subsection", DRAFT)])
+@pytest.mark.parametrize(("during", "file"), [("outline_patch", PROPOSAL), ("text_patch", DRAFT)])
 def test_an_edit_made_during_a_build_is_seen_by_the_next(paid, provider, during, file):
     def type_meanwhile(request, reply):
         if request.kind == during and "中途" not in paid.read(file):
             paid.replace(file, "占位", "中途")
 
     provider.tamper = type_meanwhile
-    paid.append(PROPOSAL, "\n先改一处。\n")
+    paid.append(PROPOSAL, "\n先改一处论点。\n")
     paid.ok("build")
     provider.tamper = lambda request, reply: None
     paid.ok("build")
     assert "中途" in paid.read(file)
-    seen = provider.of_kind("outline")[-1].text if file == PROPOSAL else docx_text(DOCX)
+    seen = provider.of_kind("outline_patch")[-1].text if file == PROPOSAL else docx_text(DOCX)
     assert "中途" in seen
 
 

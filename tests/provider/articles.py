@@ -46,7 +46,7 @@ def _plan(model, instructions, material):
     }
 
 
-def _stretches(material, tag="史料"):
+def stretches(material, tag="史料"):
     """For each source, the longest run of its characters that no note or mark breaks."""
     found = re.findall(f'<{tag} n="(\\d+)">.*?<原文>(.*?)</原文>', material, re.DOTALL)
     runs = {
@@ -65,17 +65,17 @@ def _filled(texts, length, sign):
 
 
 def _scholars(material):
-    held = [f"前人以为「{w[:8]}」[{n}]。" for n, w in _stretches(material, "论著原文").items()]
+    held = [f"前人以为「{w[:8]}」[{n}]。" for n, w in stretches(material, "论著原文").items()]
     return held[:2] + [f"前人有所论述[@{key}]。" for key in keys_in(material)[:1]]
 
 
 def _section(model, instructions, material):
-    sign, stretches = mark(model, instructions, material), _stretches(material)
+    sign, found = mark(model, instructions, material), stretches(material)
     length = int(re.search(r"约 (\d+) 字", instructions)[1])
-    longest = max(stretches.values(), key=len, default="")
+    longest = max(found.values(), key=len, default="")
     block = longest[:30] if len(longest) >= 10 and length >= 200 else ""
     cited = []
-    for at, (n, words) in enumerate(stretches.items()):
+    for at, (n, words) in enumerate(found.items()):
         if block and words == longest:
             cited += [f"其文云{sign}：", f"> {block[:5]}，{block[5:]}。[{n}]"]
         elif at % 2 or words[:12] in block:
@@ -94,7 +94,7 @@ def _section(model, instructions, material):
         *answers,
         *hedges,
     ]
-    rows = [f"「{words[-5:]}」[{n}]" for n, words in stretches.items()][:4]
+    rows = [f"「{words[-5:]}」[{n}]" for n, words in found.items()][:4]
     table = {"caption": "事例", "rows": rows} if len(rows) > 2 and "“表1”" in instructions else None
     texts = _filled([*texts, *_scholars(material)[:1]], length, sign)
     return {"section_text": texts + ["〔表〕"] * bool(table), "table": table}

@@ -8,11 +8,12 @@ from pipeline.corpus.eras import eras_named
 from pipeline.text.dynasties import years_of
 from pipeline.text.folding import fold
 from pipeline.text.han import HAN, numeral
-from tests.provider import articles, decisions, records
+from tests.provider import articles, decisions, records, revisions
 from tests.provider.reading import ids_in, keys_in, mark, roll, tagged
 
 # A prompt is known by what it asks for, so that it can be edited without being lost.
 _KINDS = {
+    **revisions.KINDS,
     **articles.KINDS,
     **decisions.KINDS,
     **records.KINDS,
@@ -49,6 +50,22 @@ def kind_of(messages):
 
 def reply_to(model, messages):
     return _REPLIES[kind_of(messages)](model, messages[0]["content"], _material(messages))
+
+
+_PROSE = re.compile(
+    "^(paragraphs|section_text|introduction|conclusion|limitations|closing|analysis|summary|answer"
+    "|step|claim|reason|note|remark|may_claim|abstract|how|response|problem)$|title$|argument$|statement$"
+)
+
+
+def rerolled(reply, messages, field=""):
+    """As a real model does, it words everything otherwise when anything in the prompt differs."""
+    if isinstance(reply, dict):
+        return {name: rerolled(value, messages, name) for name, value in reply.items()}
+    if isinstance(reply, list):
+        return [rerolled(value, messages, field) for value in reply]
+    is_prose = isinstance(reply, str) and _PROSE.search(field) and not re.match(r"[>〔\d]|$", reply)
+    return reply + mark(messages) if is_prose else reply
 
 
 def _material(messages):
@@ -361,6 +378,7 @@ def _correction(model, instructions, material):
 
 
 _REPLIES = {
+    **revisions.REPLIES,
     **articles.REPLIES,
     **records.REPLIES,
     "correction": _correction,

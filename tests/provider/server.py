@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.provider.batch_api import BatchApi
-from tests.provider.replies import kind_of, reply_to, words_of
+from tests.provider.replies import kind_of, reply_to, rerolled, words_of
 
 
 @dataclass
@@ -82,10 +82,11 @@ class Provider(ThreadingHTTPServer):
 
     request_queue_size = 512
 
-    def __init__(self, port=0, latency=0, record=True):
+    def __init__(self, port=0, latency=0, record=True, reroll=False):
         super().__init__(("127.0.0.1", port), _Handler)
         self.latency = latency
         self.record = record
+        self.reroll = reroll
         self.requests = []
         self.tamper = lambda request, reply: None
         self.most_at_once = 0
@@ -125,6 +126,7 @@ class Provider(ThreadingHTTPServer):
             self.most_at_once = max(self.most_at_once, self._at_once)
         due = time.monotonic() + self.latency  # the double's own work is part of the latency
         reply = reply_to(request.model, request.messages)
+        reply = rerolled(reply, request.messages) if self.reroll else reply
         time.sleep(max(0, due - time.monotonic()))
         with self._lock:
             self._at_once -= 1

@@ -118,7 +118,7 @@ def test_estimate_counts_what_is_not_cached_and_asks_nothing(online, provider):
     online.ok("build")
     assert first["requests"] == len(of_llm1(provider))
     assert first["prompt_tokens"] == pytest.approx(
-        sum(len(r.text) for r in of_llm1(provider)), rel=0.15
+        0.85 * sum(len(r.text) for r in of_llm1(provider)), rel=0.15
     )
     assert online.ok("estimate", "demo").out == "0 requests and 0 tokens.\n"
 

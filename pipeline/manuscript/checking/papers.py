@@ -1,26 +1,22 @@
 """Read anyone's paper as paragraphs, each with the notes that it calls."""
 
-import io
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import docx
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.exceptions import OpcError
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
-from lxml.etree import XMLSyntaxError, _Element
+from lxml.etree import _Element
 
 from pipeline.contracts.editions import NEWEST_RULES
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import check_size, read_text
 from pipeline.corpus.documents.paragraphs import as_seen, unwrap, without_radicals
-from pipeline.manuscript.wordml import setting, style_names
+from pipeline.manuscript.wordml import open_docx, setting, style_names
 from pipeline.text.markdown import unescape
 
 MAX_BYTES = 64 * 2**20
@@ -82,12 +78,8 @@ def read_paper(path: Path) -> Paper:
 
 
 def _docx(path: Path) -> Paper:
-    try:
-        document = docx.Document(io.BytesIO(path.read_bytes()))
-        notes = dict(_notes(document))
-    except (OpcError, zipfile.BadZipFile, KeyError, ValueError, XMLSyntaxError):
-        remedy = "open it in Word or WPS, and save it again as docx, without a password."
-        raise KaojuError("the file cannot be read as a docx", remedy, path) from None
+    document = open_docx(path.read_bytes(), path)
+    notes = dict(_notes(document))
     styles = style_names(document)
     paragraphs = (
         p

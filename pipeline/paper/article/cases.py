@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.manuscript.chart import CHART, Chart
@@ -37,6 +37,21 @@ def table_of(
     header, *body = (f"| {' | '.join(cells)} |" for cells in [_header(script), *lines])
     title = wholly_in(script, say("table_caption", number=number)).format(caption)
     return [Paragraph(escape(title)), Paragraph("\n".join([header, _RULE, *body]))]
+
+
+def refilled(
+    blocks: Sequence[Block], holds: Callable[[Block], bool], evidence: Evidence, script: Script
+) -> list[Block]:
+    """With each table as the evidence now gives it. One with no row left goes, with its caption."""
+    done: list[Block] = []
+    for block in blocks:
+        if not is_table(block):
+            done.append(block)
+        elif rows := [c for _, c in Draft([block]).citations() if holds(Paragraph.of([c]))]:
+            done.append(table_of(0, "", rows, evidence, script)[-1])
+        else:
+            done.pop()
+    return done
 
 
 def is_table(block: Block) -> bool:

@@ -124,7 +124,7 @@ class Notation:
         if not (match and match["note"].strip().isdecimal()):
             raise InvalidReplyError("a block is '> words[n]', with one number and nothing after it")
         words = text[match.start("words") : match.start("note") - 1].strip(" 」")
-        return self._cut(words, self._source(match["note"]), inline=False)
+        return self._cut(words, self.source(match["note"]), inline=False)
 
     def _parts(self, text: str, blocks: Sequence[_Cut]) -> Iterator[str | Cited]:
         matches = [match for match in _CITING.finditer(text) if match[0]]
@@ -147,7 +147,7 @@ class Notation:
     def _quoted(
         self, match: re.Match[str], numbers: list[str], others: list[tuple[str, str]]
     ) -> Cited:
-        words, sources = match["words"], [*map(self._source, numbers)]
+        words, sources = match["words"], [*map(self.source, numbers)]
         if not sources:
             raise InvalidReplyError(f"「{words}」 needs the number of its source, as 「…」[1]")
         source = next((s for s in sources if _spans(words, s.card.text)), sources[0])
@@ -164,13 +164,13 @@ class Notation:
                 raise InvalidReplyError(
                     f"[{number}] must follow 「…」, or give its span, as [{number}: first……last]"
                 )
-            cut = Notation(self.sources, False, True)._cut(words, self._source(number), inline=True)
+            cut = Notation(self.sources, False, True)._cut(words, self.source(number), inline=True)
             if len(cut.place.text) > LONGEST_BASIS:
                 raise InvalidReplyError(f"the span {words} has over {LONGEST_BASIS} characters")
             bases.append(Basis(cut.place.piece_ids, cut.words))
         return tuple(bases)
 
-    def _source(self, number: str) -> Source:
+    def source(self, number: str) -> Source:
         if source := next((s for s in self.sources if s.n == int(number)), None):
             return source
         raise InvalidReplyError(f"there is no source {number.strip()}")

@@ -81,6 +81,9 @@ class JudgeParaphrases(Question[Supports]):
     def check(self, reply: Supports) -> None:
         check_numbers("support", [one.n for one in reply.support], len(self.pairs))
 
+    def stand_in(self) -> Supports:
+        return Supports(support=[Support(n=0, supported=True)] * len(self.pairs))
+
 
 class Judged(NamedTuple):
     block: Block

@@ -105,6 +105,11 @@ class Remark(Model):
     note: str
 
 
+def remarks_on(evidence: Evidence) -> list[Remark]:
+    noted = (d for d in evidence.review.decisions if d.note and d.piece_id in evidence.by_id)
+    return [Remark(piece_id=decision.piece_id, note=decision.note) for decision in noted]
+
+
 class PlanArticle(Question[Plan]):
     prompt = "article_plan"
     reply_type = Plan
@@ -176,13 +181,12 @@ async def plan_article(
     models: Models,
 ) -> tuple[Outline, list[str]]:
     themes = proposal.themes(rules)
-    noted = (d for d in evidence.review.decisions if d.note and d.piece_id in evidence.by_id)
     bare = PlanArticle(
         proposal=proposal.body,
         themes=themes,
         survey=survey(evidence, ()),
         extents=extents(evidence),
-        remarks=[Remark(piece_id=decision.piece_id, note=decision.note) for decision in noted],
+        remarks=remarks_on(evidence),
         scholars=[card_of([page]) for page in pages_on(proposal.body, scholarship or [])],
         length=length,
         script=script,

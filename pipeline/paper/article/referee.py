@@ -27,7 +27,7 @@ from pipeline.paper.article.text import (
     length_of,
     plain,
 )
-from pipeline.paper.article.writing import Written, duties_in, duties_of
+from pipeline.paper.article.writing import Reading, Written, duties_in, duties_of
 from pipeline.paper.claims.brief import Brief
 from pipeline.paper.claims.exhibits import check_numbers
 from pipeline.paper.claims.models import Claims
@@ -53,6 +53,10 @@ class Refereed(Written):
     paraphrases: list[Paraphrase]
     """As they were judged before the patches."""
     failures: list[Failure]
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(points=self.points, paraphrases=self.paraphrases)
 
 
 class Shown(Model):
@@ -82,7 +86,9 @@ class ReadAsReferee(Question[Report]):
     def check(self, reply: Report) -> None:
         if len(reply.faults) > MOST_POINTS:
             raise InvalidReplyError(f"give at most {MOST_POINTS} faults")
-        _check_numbers([n for fault in reply.faults for n in fault.paragraphs], self.paragraphs)
+        check_shown_numbers(
+            [n for fault in reply.faults for n in fault.paragraphs], self.paragraphs
+        )
 
 
 class Patch(Reply):
@@ -126,13 +132,8 @@ class PatchArticle(Question[Patches]):
         return 4000 + self.characters
 
     def check(self, reply: Patches) -> None:
-        check_numbers("responses", [response.n for response in reply.responses], len(self.faults))
-        numbers = [patch.paragraph for patch in reply.patches]
-        _check_numbers(
-            numbers, [shown for section in self.sections for shown in section.paragraphs]
-        )
-        if len(numbers) != len(set(numbers)):
-            raise InvalidReplyError("give at most one patch for a paragraph")
+        shown = [shown for section in self.sections for shown in section.paragraphs]
+        check_patches(reply, shown, len(self.faults))
         self.replacements(reply)
 
     def replacements(self, reply: Patches) -> dict[int, list[Block]]:
@@ -152,7 +153,14 @@ class PatchArticle(Question[Patches]):
         return {n: replacements[n] for n in patched}
 
 
-def _check_numbers(numbers: list[int], shown: list[Shown]) -> None:
+def check_patches(reply: Patches, shown: list[Shown], responses: int) -> None:
+    check_numbers("responses", [response.n for response in reply.responses], responses)
+    check_shown_numbers(numbers := [patch.paragraph for patch in reply.patches], shown)
+    if len(numbers) != len(set(numbers)):
+        raise InvalidReplyError("give at most one patch for a paragraph")
+
+
+def check_shown_numbers(numbers: list[int], shown: list[Shown]) -> None:
     if unknown := sorted(set(numbers) - {paragraph.n for paragraph in shown}):
         raise InvalidReplyError(f"no paragraph shown has the number {unknown[0]}")
 

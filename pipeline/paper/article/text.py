@@ -74,19 +74,21 @@ class Duty(Model):
 
 
 def check_section(blocks: Sequence[Block], duties: Iterable[Duty]) -> None:
-    prose = fold("".join(b.plain() for b in blocks if isinstance(b, Paragraph)))
-    cited, faults = set(Draft(blocks).piece_ids), []
-    for duty in duties:
-        if (words := duty.brief.words) and not any(word in prose for word in words):
-            faults.append(f"the verdict on {duty.brief.title} needs one of {'、'.join(words)}")
-        absent = (counter for counter in duty.counter if cited.isdisjoint(counter.piece_ids))
-        faults += (f"quote or paraphrase the counter-evidence {counter.span}" for counter in absent)
-    if length_of(b for b in blocks if isinstance(b, Quotation)) > MOST_IN_BLOCKS * length_of(
-        blocks
-    ):
+    faults, quoted = [*unmet(duties, blocks)], (b for b in blocks if isinstance(b, Quotation))
+    if length_of(quoted) > MOST_IN_BLOCKS * length_of(blocks):
         faults.append(f"blocks may be at most {MOST_IN_BLOCKS:.0%} of a section")
     if faults:
         raise InvalidReplyError("\n".join(faults))
+
+
+def unmet(duties: Iterable[Duty], blocks: Sequence[Block]) -> Iterator[str]:
+    prose = fold("".join(b.plain() for b in blocks if isinstance(b, Paragraph)))
+    cited = set(Draft(blocks).piece_ids)
+    for duty in duties:
+        if (words := duty.brief.words) and not any(word in prose for word in words):
+            yield f"the verdict on {duty.brief.title} needs one of {'、'.join(words)}"
+        absent = (counter for counter in duty.counter if cited.isdisjoint(counter.piece_ids))
+        yield from (f"quote or paraphrase the counter-evidence {c.span}" for c in absent)
 
 
 def is_running_text(block: Block) -> bool:
@@ -123,8 +125,11 @@ class Finisher:
     def words(self, text: str) -> str:
         return self._known.mark(in_script(self.script, text))
 
-    def draft(self, blocks: Iterable[Block]) -> Draft:
-        dated = partial(Calendar(self.evidence).with_years, seen=set())
+    def draft(self, blocks: Iterable[Block], after: Iterable[Block] = ()) -> Draft:
+        """Give each date its year, unless it stands in the text that they come `after`."""
+        dated = partial(self._calendar.with_years, seen=set())
+        for block in after:
+            dated(plain(block))
         return Draft(
             [
                 Paragraph.of(_reworded(block, dated))
@@ -141,6 +146,10 @@ class Finisher:
             return "\0".join(Paragraph.of(parts).markdown for parts in cited)
 
         return Paragraph.of(_reworded(paragraph, marked))
+
+    @cached_property
+    def _calendar(self) -> Calendar:
+        return Calendar(self.evidence)
 
     @cached_property
     def _known(self) -> Known:

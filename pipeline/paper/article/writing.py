@@ -3,46 +3,54 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from operator import not_
+from typing import Any, Literal, Self
 
-from pipeline.contracts.base import Line, Model, Some, Text
+from pydantic import Field
+
+from pipeline.contracts.base import Model
 from pipeline.contracts.editions import ReadingRules
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.literature.library import Library
 from pipeline.llm.models import Models
-from pipeline.llm.question import InvalidReplyError, Question, Reply
 from pipeline.manuscript.draft import Block, Draft, Heading, Paragraph, Quotation
+from pipeline.manuscript.paper import Paraphrase, Point
 from pipeline.manuscript.quotations import cut
 from pipeline.paper.article.cases import chart_of, figure, is_table, is_worth_showing, table_of
 from pipeline.paper.article.notation import Source, number_of, numbered
-from pipeline.paper.article.text import Duty, Finisher, Manner, check_section, length_of, plain
-from pipeline.paper.claims.brief import Brief
+from pipeline.paper.article.sections import (
+    LONGEST,
+    SHORTEST,
+    SUBHEADING,
+    TABLE,
+    Step,
+    WriteArticleSection,
+    WriteEnds,
+    is_placeholder,
+)
+from pipeline.paper.article.text import Duty, Finisher, Manner, length_of, plain
 from pipeline.paper.claims.domain import PaperDomain
 from pipeline.paper.claims.models import Claims
-from pipeline.paper.files import WRITTEN, DomainFile
+from pipeline.paper.files import DomainFile
 from pipeline.paper.fulltexts import pages_on
 from pipeline.paper.outline import Chapter, Outline, check_anchors, unnumbered
-from pipeline.paper.scholarship import Listing, with_works
-from pipeline.paper.subsections import excerpt_on
-from pipeline.paper.survey import Survey, by_date, extents, survey
+from pipeline.paper.scholarship import with_works
+from pipeline.paper.survey import extents, survey
 from pipeline.screening.evidence import Evidence
-from pipeline.screening.settings import Theme
 from pipeline.text.han import numeral
 from pipeline.text.markdown import escape
 from pipeline.text.script import Script, in_script, wholly_in
 
-say, say_offline = Phrasebook("paper/article"), Phrasebook("paper/offline")
+say = Phrasebook("paper/article")
 
 USUAL_LENGTH = 10_000
 IN_INTRODUCTION, IN_CONCLUSION = 0.11, 0.07
 """Shares of the length."""
-SHORTEST, LONGEST = 0.75, 1.3
-"""Of a text, against the length that was asked of it."""
-FEWEST_ROWS, MOST_ROWS = 3, 12
 
-SUBHEADING, TABLE, FIGURE = (re.compile(f"〔{n}〕") for n in ("小[标標][题題]", "表", "[图圖]"))
-"""A paragraph that is only this says where code is to put one."""
+
+class Reading(Model):
+    points: list[Point] | None
+    paraphrases: list[Paraphrase]
 
 
 class Written(Model):
@@ -51,175 +59,16 @@ class Written(Model):
     """In the format of the draft."""
     shortfalls: list[str]
     """The writer's reasons for each section that it left short."""
+    refereed: Reading | None = Field(default=None, exclude_if=not_)
+    """If it is a patch of a text that a referee has read, what came of that."""
 
     @property
     def draft(self) -> Draft:
-        return Draft.parse(self.body, Path(WRITTEN.name))
+        return Draft.of(self.body)
 
 
-class Table(Reply):
-    caption: Text
-    rows: list[Text]
-
-
-class SectionText(Reply):
-    section_text: Some[Text]
-    table: Table | None = None
-    short_because: Line = ""
-
-
-class Step(Model):
-    """One claim, as the section is to make it."""
-
-    subheading: str
-    """Blank unless one opens with it."""
-    argument: str
-    sources: list[int]
-    duty: Duty | None
-    counter: list[int]
-
-
-class WriteArticleSection(Question[SectionText]):
-    prompt = "article_section"
-    reply_type = SectionText
-
-    thesis: str
-    sections: list[tuple[str, str]]
-    """The title of each, and what it adds to the argument."""
-    number: int
-    steps: list[Step]
-    objections: list[str]
-    before: list[str]
-    sources: list[Source]
-    themes: list[Theme]
-    table_number: int
-    length: int
-    is_binding: bool
-    """Whether the length was asked for."""
-    manner: Manner
-    works: list[Listing] = []
-
-    @property
-    def reply_allowance(self) -> int:
-        return 4000 + 2 * self.length
-
-    def check(self, reply: SectionText) -> None:
-        notation, texts = self.manner.notation(self.sources), reply.section_text
-        _check_count(SUBHEADING, texts, sum(bool(step.subheading) for step in self.steps))
-        _check_count(TABLE, texts, bool(reply.table))
-        blocks = notation.read([t for t in texts if not _is_placeholder(t)])
-        rows = [*map(notation.quotation, reply.table.rows)] if reply.table else []
-        if reply.table and not FEWEST_ROWS <= len(rows) <= MOST_ROWS:
-            raise InvalidReplyError(f"a table has {FEWEST_ROWS} to {MOST_ROWS} rows")
-        if reply.table and re.search("[「」]", reply.table.caption):
-            raise InvalidReplyError("do not quote in a caption")
-        tabled = Paragraph.of(["|", *rows])
-        check_section([*blocks, tabled], (step.duty for step in self.steps if step.duty))
-        if self.is_binding:
-            _check_length(length_of(blocks), self.length, reply.short_because)
-
-    def offline(self) -> SectionText:
-        """It only sets the sources out."""
-        texts = [self.sections[self.number - 1][1]]
-        for step in self.steps:
-            texts += [say("subheading")] * bool(step.subheading)
-            for source in (self.sources[n - 1] for n in step.sources):
-                themes = [theme for theme in self.themes if theme.theme in source.card.levels]
-                words = excerpt_on(source.card.text, themes)
-                texts += [say("offline_lead", card=source.card), f"> {words}[{source.n}]"]
-        return SectionText(section_text=texts)
-
-
-class Ends(Reply):
-    introduction: Some[Text]
-    conclusion: Some[Text]
-
-
-class WriteEnds(Question[Ends]):
-    prompt = "article_ends"
-    reply_type = Ends
-
-    thesis: str
-    body: list[str]
-    briefs: list[Brief]
-    survey: Survey
-    extents: list[str]
-    sources: list[Source]
-    """Only modern scholars'."""
-    counts: dict[str, int]
-    """Those of the chart, if it is worth showing."""
-    lengths: tuple[int, int]
-    is_binding: bool
-    manner: Manner
-    works: list[Listing] = []
-
-    def check(self, reply: Ends) -> None:
-        if sum(map(_is_placeholder, reply.introduction)) > bool(self.counts):
-            raise InvalidReplyError(
-                f"the introduction has room for {int(bool(self.counts))} 〔图〕"
-            )
-        notation = self.manner.notation(self.sources)
-        texts = [t for t in reply.introduction if not FIGURE.fullmatch(t)] + reply.conclusion
-        if any(map(_is_placeholder, texts)):
-            raise InvalidReplyError(
-                "give only paragraphs of text, and 〔图〕 only in the introduction"
-            )
-        blocks = notation.read(texts)
-        if self.is_binding:
-            _check_length(length_of(blocks), sum(self.lengths), excuse=None)
-
-    def offline(self) -> Ends:
-        survey = by_date(self.survey)
-        opening = say_offline("introduction", survey=survey, excerpts=True).splitlines()
-        closing = (say_offline(part, survey=survey) for part in ("conclusion", "limitations"))
-        return Ends(
-            introduction=opening + [say("figure")] * bool(self.counts),
-            conclusion="\n".join(closing).splitlines(),
-        )
-
-
-def _is_placeholder(text: str) -> bool:
-    return any(pattern.fullmatch(text) for pattern in (SUBHEADING, TABLE, FIGURE))
-
-
-def _check_count(placeholder: re.Pattern[str], texts: list[str], count: int) -> None:
-    if sum(bool(placeholder.fullmatch(text)) for text in texts) != count:
-        name = say("subheading") if placeholder is SUBHEADING else placeholder.pattern
-        raise InvalidReplyError(f"exactly {count:d} paragraphs must be just {name}")
-
-
-def _check_length(characters: int, wanted: int, excuse: str | None) -> None:
-    if characters > LONGEST * wanted or (characters < SHORTEST * wanted and not excuse):
-        otherwise = ", or say in short_because what is lacking" * (excuse == "")
-        raise InvalidReplyError(
-            f"this has {characters} characters; write about {wanted}{otherwise}"
-        )
-
-
-async def write_article(
-    outline: Outline,
-    evidence: Evidence,
-    library: Library,
-    claims: Claims | None,
-    *,
-    domain: DomainFile,
-    length: int | None,
-    script: Script,
-    punctuate: bool,
-    omissions: bool,
-    journal: str | None,
-    rules: ReadingRules,
-    models: Models,
-) -> Written:
-    check_anchors(outline, evidence)
-    writer = _Writer(
-        outline,
-        duties_of(claims, domain.read()),
-        Finisher(evidence, library, script, rules),
-        Manner(script=script, punctuate=punctuate, omissions=omissions, journal=journal),
-        length,
-        models,
-    )
+async def write_article(outline: Outline, *inputs: Any, **settings: Any) -> Written:
+    writer = Writer.of(outline, *inputs, **settings)
     for number, chapter in enumerate(outline.chapters, start=1):
         await writer.add_section(number, chapter)
     await writer.add_ends()
@@ -232,7 +81,7 @@ def duties_of(claims: Claims | None, rules: PaperDomain) -> dict[str, Duty]:
 
 
 @dataclass
-class _Writer:
+class Writer:
     outline: Outline
     duties: dict[str, Duty]
     finisher: Finisher
@@ -241,6 +90,30 @@ class _Writer:
     models: Models
     blocks: list[Block] = field(default_factory=list)
     shortfalls: list[str] = field(default_factory=list)
+    kept: list[Block] = field(default_factory=list)
+    """Of an earlier version, wherever they stand."""
+
+    @classmethod
+    def of(
+        cls,
+        outline: Outline,
+        evidence: Evidence,
+        library: Library,
+        claims: Claims | None,
+        *,
+        domain: DomainFile,
+        length: int | None,
+        script: Script,
+        punctuate: bool,
+        omissions: bool,
+        journal: str | None,
+        rules: ReadingRules,
+        models: Models,
+    ) -> Self:
+        check_anchors(outline, evidence)
+        manner = Manner(script=script, punctuate=punctuate, omissions=omissions, journal=journal)
+        finisher = Finisher(evidence, library, script, rules)
+        return cls(outline, duties_of(claims, domain.read()), finisher, manner, length, models)
 
     async def add_section(self, number: int, chapter: Chapter) -> None:
         question = await self._question(number, chapter)
@@ -248,17 +121,17 @@ class _Writer:
         notation, evidence = self.manner.notation(question.sources), self.finisher.evidence
         read = iter(self._read(question.sources, reply.section_text))
         subheadings = enumerate(filter(None, (step.subheading for step in question.steps)), start=1)
-        self.blocks.append(_heading(1, number, chapter.chapter_title))
+        self.blocks.append(heading(1, number, chapter.chapter_title))
         for text in reply.section_text:
             if SUBHEADING.fullmatch(text):
-                self.blocks.append(_heading(2, *next(subheadings)))
+                self.blocks.append(heading(2, *next(subheadings)))
             elif reply.table and TABLE.fullmatch(text):
                 caption = self.finisher.words(re.sub(r"^表\d*\s*", "", reply.table.caption))
                 rows = [*map(notation.quotation, reply.table.rows)]
                 self.blocks += table_of(
                     question.table_number, caption, rows, evidence, self.manner.script
                 )
-            elif not _is_placeholder(text):
+            elif not is_placeholder(text):
                 self.blocks.append(next(read))
         if reply.short_because:
             self.shortfalls.append(reply.short_because)
@@ -284,7 +157,7 @@ class _Writer:
         reply = await self.models.ask("writer", question)
         read = iter(self._read(question.sources, reply.introduction))
         self.blocks = [
-            *(figure(script) if _is_placeholder(t) else next(read) for t in reply.introduction),
+            *(figure(script) if is_placeholder(t) else next(read) for t in reply.introduction),
             *self.blocks,
             Heading(1, wholly_in(script, say("conclusion"))),
             *self._read(question.sources, reply.conclusion),
@@ -295,7 +168,7 @@ class _Writer:
         return self.outline.thesis_statement
 
     def _read(self, sources: Sequence[Source], texts: list[str]) -> list[Block]:
-        texts = [text for text in texts if not _is_placeholder(text)]
+        texts = [text for text in texts if not is_placeholder(text)]
         if not self.models.has_model("writer"):
             books = [witness.book for witness in self.finisher.evidence.witnesses]
             names = {person.name for book in books for person in book.authors}
@@ -320,7 +193,7 @@ class _Writer:
             before=[*map(plain, self.blocks)],
             sources=sources,
             themes=evidence.themes,
-            table_number=sum(map(is_table, self.blocks)) + 1,
+            table_number=sum(map(is_table, {*self.blocks, *self.kept})) + 1,
             length=self._share(number),
             is_binding=bool(self.length),
             manner=self.manner,
@@ -383,6 +256,6 @@ def _rounded(characters: float) -> int:
     return round(characters / 50) * 50
 
 
-def _heading(level: int, number: int, title: str) -> Heading:
+def heading(level: int, number: int, title: str) -> Heading:
     text = say("numbered", level=level, number=numeral(number), title=unnumbered(title))
     return Heading(level, escape(text))

@@ -48,6 +48,13 @@ class AuditSources(Question[Appraisals]):
             check_choice("genre", source.genre, self.genres)
         check_quotations((s.remark for s in reply.sources), [shown.card for shown in self.sources])
 
+    def stand_in(self) -> Appraisals:
+        mode, genre = next(iter(self.modes)), next(iter(self.genres))
+        usual = Appraisal(
+            n=0, later_hand=False, distance="contemporary", mode=mode, genre=genre, remark=""
+        )
+        return Appraisals(sources=[usual] * len(self.sources))
+
 
 async def audit_sources(
     framed: list[Framed],

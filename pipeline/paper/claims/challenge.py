@@ -55,6 +55,9 @@ class PlanChallenge(Question[Queries]):
     def check(self, reply: Queries) -> None:
         reply.check(self.most, LONGEST_TERM)
 
+    def stand_in(self) -> Queries:
+        return Queries(queries=[[span[:2]] for span in self.spans or [self.frame.claim]])
+
 
 class Candidate(Model):
     card: Card
@@ -105,6 +108,15 @@ class ChallengeClaim(Question[Objections]):
         cards = [*(shown.card for shown in self.anchors), *(c.card for c in self.candidates)]
         check_quotations(notes, cards)
 
+    @property
+    def reach(self) -> float:
+        """A verdict may change, and with it one section."""
+        return 1 / 8
+
+    def stand_in(self) -> Objections:
+        passed = Answer(outcome="passed", note=self.frame.claim)
+        return Objections(counter_evidence=[], checks=dict.fromkeys(self.checks, passed))
+
 
 async def challenge_claims(
     framed: list[Framed],
@@ -123,7 +135,7 @@ async def challenge_claims(
     plans = await ask_grouped(
         models, "skeptic", [[*_plan(claim, evidence, rules)] for claim in framed]
     )
-    withdrawn = _withdrawn(evidence, [*consensus, *verified])
+    withdrawn = withdrawn_from(evidence, [*consensus, *verified])
     searches = {
         claim.number: CounterSearch(
             plan[0].queries,
@@ -162,7 +174,19 @@ def _plan(claim: Framed, evidence: Evidence, rules: PaperDomain) -> Iterator[Pla
         )
 
 
-def _withdrawn(evidence: Evidence, screened: list[Record]) -> set[str]:
+def _pages_in_scope(evidence: Evidence) -> int:
+    return sum(reading.fragments + reading.unread for reading in evidence.readings)
+
+
+def searched_again(old: Challenge, search: CounterSearch, evidence: Evidence) -> Challenge:
+    """With the counts of a new scope, in which there was nothing more to read."""
+    searched, found = _pages_in_scope(evidence), {e.piece_ids[0]: e for e in old.exhibits}
+    finding = say("finding", searched=searched, read=len(old.search.pages_read), found=found)
+    counts = {"queries": search.queries, "pages_searched": searched, "finding": finding}
+    return old.model_copy(update={"search": old.search.model_copy(update=counts)})
+
+
+def withdrawn_from(evidence: Evidence, screened: list[Record]) -> set[str]:
     """What the person rejected or deleted must not come back into the paper this way."""
     rejected = (piece_id for piece_id, _ in evidence.review.rulings)
     return {*rejected, *(record.piece_id for record in screened)} - evidence.by_id.keys()
@@ -208,7 +232,7 @@ class _Skeptic:
             for question, reply in zip(self.questions(claim), replies, strict=True)
             for counter in reply.counter_evidence
         }
-        searched = sum(reading.fragments + reading.unread for reading in self.evidence.readings)
+        searched = _pages_in_scope(self.evidence)
         return Challenge(
             search=Search(
                 queries=search.queries,

@@ -41,6 +41,15 @@ class FrameClaim(Question[Framing]):
                 check_span(extract.n, extract.span, card)
         check_quotations([reply.claim, *(e.reason for e in reply.extracts)], self.cards)
 
+    def stand_in(self) -> Framing:
+        said = dict.fromkeys(("claim", "period", "region", "group"), self.argument[:LONGEST_SCOPE])
+        extracts = [
+            Extract(n=n, stance="supports", directness="direct", span=card.text, reason=self.title)
+            for n, card in enumerate(self.cards, start=1)
+        ]
+        kind = next(iter(self.kinds))
+        return Framing(**said, kind=kind, first_year=-3000, last_year=2100, extracts=extracts)
+
 
 async def frame_claims(
     outline: Outline, evidence: Evidence, *, domain: DomainFile, models: Models

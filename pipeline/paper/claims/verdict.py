@@ -71,6 +71,9 @@ class SetBounds(Question[Limits]):
     def check(self, reply: Limits) -> None:
         check_quotations(dict(reply).values(), cards=[])
 
+    def stand_in(self) -> Limits:
+        return Limits(**dict.fromkeys(Limits.model_fields, self.frame.claim))
+
 
 async def rule_on_claims(
     framed: list[Framed],
@@ -84,7 +87,9 @@ async def rule_on_claims(
     overrulings: OptionalFile,
     rules: ReadingRules,
     models: Models,
+    earlier: Sequence[Claim] = (),
 ) -> Claims:
+    """The bounds of an `earlier` claim stand while it has the same frame, verdict and doubts."""
     standards, reuse = domain.read(), Reuse(parallels, evidence)
     if ReadingRule.STRUCTURE in rules:
         challenges = [
@@ -96,13 +101,15 @@ async def rule_on_claims(
         for record in zip(framed, challenges, audits, strict=True)
     ]
     claims = overrule(tried, overrulings, standards)
-    heard = await ask_grouped(
-        models, "planner", [[*_question(claim, standards)] for claim in claims]
-    )
+    kept = [next(_kept(claim, earlier), None) for claim in claims]
+    asked = [[] if old else [*_question(c, standards)] for c, old in zip(claims, kept, strict=True)]
+    heard = await ask_grouped(models, "planner", asked)
     return Claims(
         domain=standards.name,
         formula=say("formula", formula=standards.confidence),
-        claims=[*map(_with_limits, claims, heard)],
+        claims=[
+            *map(_with_limits, claims, (old or new for old, new in zip(kept, heard, strict=True)))
+        ],
         parallels=parallels,
     )
 
@@ -214,6 +221,16 @@ def _question(claim: Claim, rules: PaperDomain) -> Iterator[SetBounds]:
             sources=[describe(source, rules) for source in claim.sources],
             doubts=doubts(claim, rules),
         )
+
+
+def _kept(claim: Claim, earlier: Sequence[Claim]) -> Iterator[list[Limits]]:
+    def footing(one: Claim) -> object:
+        return one.frame, one.verdict, one.gate, one.challenge and one.challenge.checks
+
+    for old in earlier:
+        if claim.frame and footing(old) == footing(claim) and not old.failures:
+            said = old.bounds.model_dump() | {"would_change": old.bounds.would_change[0]}
+            yield [Limits(**said)]
 
 
 def _with_limits(claim: Claim, heard: list[Limits] | Failure | None) -> Claim:

@@ -15,12 +15,12 @@ from pipeline.contracts.receipts import Origin
 from pipeline.contracts.yaml_text import parse_yaml
 from pipeline.manuscript.files import ANONYMOUS, BIBLIOGRAPHY, MANUSCRIPT, MANUSCRIPT_TEXT
 from pipeline.manuscript.readback import PrintedDocument
-from pipeline.paper.files import CARDS, CHECKLIST
+from pipeline.paper.files import CARDS, CHECKLIST, RESPONSE
 from pipeline.project.files import PROVENANCE
 from pipeline.project.provenance import Provenance
 from pipeline.report.files import REPORT
 
-_REPORTS = {REPORT.name, CARDS.name, CHECKLIST.name}
+_REPORTS = {REPORT.name, CARDS.name, CHECKLIST.name, RESPONSE.name}
 """Made from the rest for a person to read, and so free to differ under another version."""
 
 _TYPESETTING = {MANUSCRIPT_TEXT.name, BIBLIOGRAPHY.name}
@@ -54,6 +54,8 @@ def _faults_of_origin(old: Origin, new: Origin, outputs: set[str]) -> Iterator[s
         yield f"the reply {reply.key} ({reply.role}) is missing or changed"
     if len(new.replies) > len(old.replies) or old.models != new.models:
         yield f"the step {new.stage} did not use the same models and replies"
+    if old.base != new.base:
+        yield f"the version that the step {new.stage} patched is missing or changed"
     for role in sorted({*old.verdicts, *new.verdicts}):
         if old.verdicts.get(role) != new.verdicts.get(role):
             yield f"the verdicts of {role} are not those that were used"

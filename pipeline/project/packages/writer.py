@@ -19,6 +19,7 @@ from pipeline.contracts.yaml_text import dump_settings
 from pipeline.corpus.files import DEFAULT_CORPUS
 from pipeline.corpus.kanripo.scope import SOURCE_RECORD, source_record
 from pipeline.llm.cache import ReplyCache
+from pipeline.paper.files import REVISIONS
 from pipeline.project.builds import task_statuses
 from pipeline.project.built import Built
 from pipeline.project.edits import EDITS, FIRST_RELEASE_TREE, WRITTEN
@@ -158,6 +159,9 @@ def _outputs(built: Built) -> Entries:
 def _keys(built: Built, cache: ReplyCache) -> list[str]:
     """List the replies that this project used. The cache may hold those of others too."""
     keys = {reply.key for origin in built.origins.values() for reply in origin.replies}
+    keys |= {origin.base for origin in built.origins.values() if origin.base}
+    revised = REVISIONS.read(built.project.revisions.path).revisions
+    keys |= {key for revision in revised for key in revision.replies if key in cache}
     batches: Counter[str] = Counter()
     for key in _verdict_keys(built, cache):
         if key not in keys and (entry := cache.get(key)):

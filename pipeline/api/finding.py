@@ -1,0 +1,53 @@
+"""Find pages for a writer that asks for new evidence."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from pipeline.api.library import library, shelves_of
+from pipeline.build.progress import Watcher
+from pipeline.contracts.errors import unlogged
+from pipeline.corpus.index.shelf import Shelf
+from pipeline.project.project import ProjectFolder
+from pipeline.screening.evidence import Witness
+from pipeline.text.terms import Query
+
+MOST_HITS = 3
+"""For one search. Each comes with the pages that hold so many characters around it."""
+AROUND = 120
+
+
+def pages_for(
+    project: ProjectFolder, rejected: set[str], watch: Watcher, typed: str
+) -> list[Witness]:
+    """The first places in the project's own books, and then in the rest of the library."""
+    try:
+        query = Query.parse(typed)
+    except ValueError:
+        return []
+    with unlogged(), shelves_of(project, (), watch) as shelves:
+        found = dict(islice(_passages(shelves, query), MOST_HITS))
+    if len(found) < MOST_HITS and project.settings.scope:
+        with unlogged(), library(project.workspace, project.corpus, (), watch) as shelf:
+            others = (pair for pair in _passages([shelf], query) if pair[0] not in found)
+            found |= dict([*islice(others, MOST_HITS - len(found))])
+    return [page for pages in found.values() for page in pages if page.piece_id not in rejected]
+
+
+def _passages(shelves: Sequence[Shelf], query: Query) -> Iterator[tuple[str, list[Witness]]]:
+    """The pages around each match that no earlier one took in, after the id of its own."""
+    for shelf in shelves:
+        index, taken = shelf.index, set[int]()
+        for match in (match for match in shelf.find(query) if match.page not in taken):
+            pages, _ = shelf.run(match.page, AROUND - match.start, match.end + AROUND)
+            taken.update(pages)
+            run = [
+                Witness(
+                    text=index.text(n),
+                    locator=index.locator(n),
+                    book=shelf.book_at(n),
+                    previous=index.locator(n - 1).piece_id if index.runs_on(n) else None,
+                    records=[],
+                )
+                for n in pages
+            ]
+            yield index.locator(match.page).piece_id, run
