@@ -80,7 +80,7 @@ def test_the_example_replays_word_for_word_and_says_how_it_was_made(workspace):
 def test_the_example_was_recorded_with_the_prompts_and_rules_of_its_edition():
     with zipfile.ZipFile(EXAMPLE) as package:
         names = [n for n in package.namelist() if n.startswith(("prompts/", "data/domains/"))]
-        shipped = Wording(ROOT, edition=1).shipped
+        shipped = Wording(ROOT).shipped
         outdated = [name for name in names if package.read(name) != shipped[name].read_bytes()]
     assert names
     assert not outdated, "record it again, as docs/reference/example.md says"
@@ -89,7 +89,7 @@ def test_the_example_was_recorded_with_the_prompts_and_rules_of_its_edition():
 def test_a_changed_prompt_outdates_only_its_own_recorded_replies(workspace, monkeypatch):
     workspace.ok("replay", EXAMPLE)
     monkeypatch.chdir("rain")
-    workspace.replace("prompts/abstracts.md", "你是", "您是")
+    workspace.replace("prompts/article_abstracts.md", "你是", "您是")
     assert "Wrote 1 requests" in workspace.ok("relay", "export", "rain", "-o", "x.md").out
     assert "您是" in workspace.read("x.md")
 

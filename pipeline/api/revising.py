@@ -1,11 +1,14 @@
 """Have changes proposed to a paper, and keep those that its author accepts."""
 
+import logging
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from pipeline.api.additions import accept_pages
 from pipeline.api.estimate import Estimate, estimate_of, rehearsed_items
@@ -22,13 +25,13 @@ from pipeline.llm.failures import PendingError
 from pipeline.llm.policy import Policy, Rehearsed, Usage
 from pipeline.llm.settings import Role
 from pipeline.manuscript.checking.papers import read_paper
-from pipeline.manuscript.draft import Block, Draft, Paragraph, fingerprint
+from pipeline.manuscript.draft import CITED, Block, Draft, Paragraph, fingerprint
 from pipeline.manuscript.files import DRAFT
-from pipeline.paper.article.text import Finisher, Manner, plain
+from pipeline.paper.article.text import Finisher, Manner
 from pipeline.paper.article.writing import duties_of
 from pipeline.paper.files import CLAIMS, OUTLINE, QUOTABLE, DomainFile
 from pipeline.paper.outline import Outline
-from pipeline.paper.revision.instructions import Proposed, propose
+from pipeline.paper.revision.instructions import Proposed, propose, rewordings_of
 from pipeline.paper.revision.journal import Entry, Kind, Outcome
 from pipeline.paper.revision.outline import changed, new_texts
 from pipeline.paper.revision.text import Patcher, applied
@@ -37,8 +40,10 @@ from pipeline.project.models import Meter, open_models
 from pipeline.project.project import ProjectFolder
 from pipeline.text.changes import Stretch, hunks, part, stretches
 from pipeline.text.folding import fold
+from pipeline.text.markdown import unescape
 from pipeline.text.quotations import only_words
 
+log = logging.getLogger(__name__)
 say = Phrasebook("paper/revision")
 
 ROLES: tuple[Role, ...] = ("planner", "writer")
@@ -62,6 +67,8 @@ class Change:
     number: int
     requests: list[str]
     responses: list[str]
+    is_met: list[bool]
+    """For each request, whether the writer holds that all of it is done."""
     text: list[Difference]
     outline: list[Difference]
     new_pages: list[str]
@@ -115,9 +122,13 @@ def _waiting_file(project: ProjectFolder) -> Path:
 
 def go_on(project: ProjectFolder, policy: Policy) -> None:
     """Put the next requests of a revision that waits for the relay, if one does."""
-    with suppress(FileNotFoundError, ValueError, PendingError):
-        asked = Asked.model_validate_json(_waiting_file(project).read_bytes())
-        propose_revision(project, asked, policy)
+    file = _waiting_file(project)
+    try:
+        with suppress(FileNotFoundError, ValidationError, PendingError):
+            propose_revision(project, Asked.model_validate_json(file.read_bytes()), policy)
+    except KaojuError as error:
+        file.unlink()
+        log.warning("The revision that waited for the relay is given up: %s", error)
 
 
 def propose_revision(
@@ -184,9 +195,10 @@ async def _propose(
 
 def _change(number: int, proposed: Proposed, standing: Standing) -> Change:
     def shown(markdown: str) -> str:
-        return "\n".join(map(plain, Draft.of(markdown).blocks))
+        marked = CITED.sub(lambda m: m[0][: m.start("keys") - m.start() - 1] + "†", markdown)
+        return unescape(marked).replace("\n\n", "\n")
 
-    rewordings = dict.fromkeys(r for outcome in proposed.outcomes for r in outcome.rewordings)
+    rewordings = rewordings_of(standing.blocks, proposed.replacements)
     outline, lines = standing.read(OUTLINE), standing.draft.for_print().blocks
     before, after = (_lines(one) for one in (outline, changed(outline, proposed.outline_changes)))
     own = {one.line for one in standing.authorship() if one.writer == "author"}
@@ -194,6 +206,7 @@ def _change(number: int, proposed: Proposed, standing: Standing) -> Change:
         number=number,
         requests=[outcome.request for outcome in proposed.outcomes],
         responses=[outcome.response for outcome in proposed.outcomes],
+        is_met=[outcome.is_met for outcome in proposed.outcomes],
         text=[
             Difference(r.section, stretches(shown(r.before), shown(r.after))) for r in rewordings
         ],
@@ -260,7 +273,7 @@ def accept(project: ProjectFolder, revision: Revision, numbers: Collection[int])
 
 def _outcomes(revision: Revision, taken: list[Proposed]) -> list[Outcome]:
     """In the order in which they were asked for."""
-    refused = {"state": "refused", "rewordings": []}
+    refused = {"state": "refused", "is_met": False, "rewordings": []}
     outcomes = [
         outcome
         if one in taken or outcome.state == "unchanged"

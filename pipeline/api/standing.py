@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from pipeline.contracts.artifact import Artifact, T
+from pipeline.contracts.errors import unlogged
 from pipeline.contracts.files import write_bytes
 from pipeline.contracts.receipts import receipt_of
 from pipeline.manuscript.draft import COMMENT, Block, Draft, Paragraph, fingerprint
@@ -49,8 +50,10 @@ class Standing:
 
     def write(self, artifact: Artifact[T], value: T) -> None:
         """As a person would edit it. What it replaces stays in the log."""
-        EditGuard(self.project).keep_changes(artifact)
+        (guard := EditGuard(self.project)).keep_changes(artifact)
         write_bytes(self.project.path(artifact), b"".join(artifact.encode(value)))
+        with unlogged():
+            guard.keep_changes(artifact)
 
     @cached_property
     def draft(self) -> Draft:

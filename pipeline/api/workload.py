@@ -34,12 +34,15 @@ from pipeline.screening.files import DOCUMENTS, EVIDENCE, PLAN
 from pipeline.screening.plan import ReadingPlan, plan_reading
 from pipeline.screening.pool import Assignments
 from pipeline.screening.settings import Theme, check_number
+from pipeline.screening.vocabulary import vocabulary_of
+from pipeline.text.folding import fold
 
 REPLY_PER_PASSAGE, REPLY_PER_VERDICT = 8, 16
 RELEVANT_SHARE = 0.05
 DISPUTED_SHARE = 0.03
 USUAL_LENGTH = 10_000
-USUAL_CLAIMS = {"article": 6, "chapters": 8}
+USUAL_CLAIMS = {"article": 7, "chapters": 8}
+FEWEST_FOUND = 10
 AMPLE_EVIDENCE = 50
 """With fewer pages than this, each question shows fewer."""
 AROUND_A_PAGE = 70
@@ -166,18 +169,23 @@ class Workload:
 
     @cached_property
     def _final_pages(self) -> int:
-        """Until the final corpus is built, it is taken to be a usual share of what is read."""
+        """Until the final corpus is built, it is taken to be the pages that have a theme's words."""
         built = self._built
         if built.has(EVIDENCE):
             return len(built.read(EVIDENCE).witnesses) + ceil(self._new_pairs * RELEVANT_SHARE)
-        return ceil(self._corpus_pages * len(self._reading.themes) * RELEVANT_SHARE)
+        if (themes := self._reading.themes) is STAND_IN_THEMES:
+            return ceil(self._corpus_pages * RELEVANT_SHARE)
+        vocabularies = [*map(vocabulary_of, themes)]
+        texts = (fold(fragment.original_text) for fragment in built.sources)
+        found = sum(any(words.core_words(text) for words in vocabularies) for text in texts)
+        return min(max(found, FEWEST_FOUND), self._corpus_pages)
 
     @cached_property
     def _claims(self) -> int:
         if self._built.has(OUTLINE):
             with suppress(KaojuError):
                 return len([*self._built.read(OUTLINE).numbered()])
-        return min(USUAL_CLAIMS[self._project.settings.form], max(self._final_pages // 3, 1))
+        return min(USUAL_CLAIMS[self._project.settings.form], max(self._final_pages // 7, 3))
 
     def _units(self, job: Job, cost: Cost) -> int:
         target, role_models = job.step.targets[0].name, self._project.role_models

@@ -14,7 +14,7 @@ from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import replacing, write_bytes
 from pipeline.contracts.receipts import Made, first_release_receipt
 from pipeline.contracts.tree import Tree, TreeEdits, Unfolded
-from pipeline.manuscript.files import MANUSCRIPT
+from pipeline.manuscript.files import DRAFT, MANUSCRIPT
 from pipeline.project.files import PROVENANCE
 from pipeline.project.history import History
 from pipeline.project.project import ProjectFolder
@@ -145,8 +145,10 @@ class EditGuard:
             made.replace(self.beside(artifact))
             log.warning(
                 "%s keeps your edit, but what it is made from has changed.\nCompare it with the new "
-                'version, %s. To take that one, run: kaoju restore "%s" generated',
+                'version, %s. To take that one and drop yours, run: kaoju restore "%s" generated%s',
                 *(target, self.beside(artifact).name, target),
+                f'\nTo have both: kaoju merge "{self._project.name}" "{self.beside(artifact)}"'
+                * (artifact is DRAFT),
             )
         elif artifact.editable:
             self.beside(artifact).unlink(missing_ok=True)

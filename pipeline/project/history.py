@@ -13,7 +13,7 @@ from typing import Any, Literal
 from pipeline.contracts.artifact import Artifact, T
 from pipeline.contracts.base import Model
 from pipeline.contracts.files import replacing
-from pipeline.contracts.receipts import Receipt
+from pipeline.contracts.receipts import Receipt, first_release_receipt
 from pipeline.project import journals
 from pipeline.project.project import ProjectFolder
 from pipeline.project.workspace import WorkspaceFolder
@@ -75,7 +75,8 @@ class History:
     def receipts(self, artifact: Artifact[Any]) -> Iterator[Receipt]:
         """Newest first. They outlast `outputs/`."""
         yield from filter(None, [self._project.receipt(artifact)])
-        for version in reversed(self.versions(artifact.name)):
+        names = {one.name for one in (artifact, first_release_receipt(artifact.name)) if one}
+        for version in (v for v in reversed(self.versions()) if v.file in names):
             with suppress(ValueError):
                 yield Receipt.model_validate_json(self.store.load(version.sha256) or b"")
 

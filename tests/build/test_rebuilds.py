@@ -19,9 +19,6 @@ from tests.workspace import (
     subsections,
 )
 
-SUMMARIES = {"introduction", "conclusion", "abstracts"}
-TRIAL = {"frame", "queries", "challenge", "audit", "bounds"}
-
 
 def screened(provider):
     return {pair for request in provider.of_kind("screen") for pair in request.pairs}

@@ -68,6 +68,25 @@ def what_was_read(snapshot):
     return {name: data for name, data in snapshot.items() if re.fullmatch(wanted, name)}
 
 
+def test_a_paper_of_the_first_release_is_patched_revised_and_merged(released, provider):
+    returned = docx.Document(RAIN_DOCX)
+    next(p for p in returned.paragraphs if p.style.name == "Body Text").add_run("导师添的话。")
+    returned.save("returned.docx")
+    draft = released.read(RAIN_DRAFT)
+    released.append("outputs/rain/1_research_proposal.md", "\n添一句。\n")
+    released.ok("build", "rain")
+    assert provider.take_counts() == {"outline_patch": 1}
+    assert released.read(RAIN_DRAFT) == draft
+
+    released.ok("revise", "rain", "第一章再作申说", "--yes")
+    released.ok("build", "rain")
+    assert released.json("merge", "rain", "returned.docx")["changes"] == 1
+    released.ok("build", "rain")
+    assert "导师添的话。" in released.ok("diff", "rain").out
+    released.ok("pack", "rain", "-o", "rain.zip")
+    assert released.json("replay", "rain.zip", "--into", "opened")["reproduced"]
+
+
 @each_release
 @pytest.mark.parametrize("lost", [[], ["cache/state"]])
 def test_a_workspace_opens_with_nothing_to_do(released, provider, lost):

@@ -18,8 +18,9 @@ KINDS = {
 
 def _plan(model, instructions, material):
     ids, sign = ids_in(material), mark(model, instructions, material)
-    ids = ids[:: max(1, len(ids) // 20)][:20]
-    shares = [ids[n * len(ids) // 4 : (n + 1) * len(ids) // 4] for n in range(4)]
+    count, most = (7, 42) if len(ids) > 60 else (4, 20)
+    ids = ids[:: max(1, len(ids) // most)][:most]
+    shares = [ids[n * len(ids) // count : (n + 1) * len(ids) // count] for n in range(count)]
     claims = [
         {
             "title": f"小题{numeral(n)}",
@@ -28,7 +29,7 @@ def _plan(model, instructions, material):
         }
         for n, some in enumerate(filter(None, shares), start=1)
     ]
-    groups = [claims[:1], claims[1:2], claims[2:]]
+    groups = [claims[:1], claims[1:2], claims[2:4], claims[4:6], claims[6:]]
     sections = [
         {
             "title": f"节题{numeral(n)}",

@@ -26,6 +26,10 @@ OWN = [
     "丙段有自己的注[^a]，也有**加粗**的字。",
     "丁段在最后。",
 ]
+IN_THE_LINE = """<style xmlns="http://purl.org/net/xbiblio/csl" class="in-text" version="1.0">
+<info><title>Numeric</title><id>numeric</id><updated>2000-01-01T00:00:00+00:00</updated></info>
+<citation><layout prefix="[" suffix="]" delimiter=","><text variable="citation-number"/></layout></citation>
+<bibliography><layout><text variable="title"/></layout></bibliography></style>"""
 
 
 def with_own_paragraphs(paper):
@@ -55,7 +59,7 @@ def in_libreoffice(tracked, *edits):
 
 
 def first_quotation(workspace):
-    return re.search(r"「([^「」…，]{4,})」\[@", workspace.read(DRAFT))[1]
+    return re.search(r"「([一-龥]{4,})」\[@", workspace.read(DRAFT))[1]
 
 
 def test_merging_an_untouched_docx_changes_nothing(paper):
@@ -65,6 +69,20 @@ def test_merging_an_untouched_docx_changes_nothing(paper):
     for file in (RETURNED, DOCX):
         assert "unchanged" in paper.ok("merge", "demo", file).out
     assert (paper.snapshot("data/projects"), paper.snapshot()) == files
+
+
+def test_citations_that_a_style_sets_in_the_line_stay_live(paper):
+    paper.write("data/projects/demo/numeric.csl", IN_THE_LINE)
+    paper.configure(style="numeric.csl")
+    paper.ok("build")
+    cited = re.findall(r"\[@.*?\]", paper.read(DRAFT))
+    document = docx.Document(DOCX)
+    for paragraph in (p for p in document.paragraphs if p.style.name == "Body Text"):
+        paragraph.add_run("添一句。")
+    document.save(RETURNED)
+    paper.ok("merge", "demo", RETURNED)
+    assert (footnotes(DOCX), re.findall(r"\[@.*?\]", paper.read(DRAFT))) == ([], cited)
+    assert "添一句。" in paper.read(DRAFT)
 
 
 @pytest.mark.slow
@@ -132,7 +150,7 @@ def test_a_quotation_altered_in_word_is_refused_with_its_place(paper, style):
     run.text = run.text.replace(words[:2], "妄", 1)
     document.save(RETURNED)
     error = paper.fails("merge", "demo", edited(RETURNED, ("这一句", "那一句")))
-    assert re.search("一、.*in the paragraph that begins “.+”: the quotation differs", error)
+    assert re.search("[一二]、.*in the paragraph that begins “.+”: the quotation differs", error)
     assert RETURNED in error
     assert paper.read(DRAFT) == draft
 

@@ -51,7 +51,7 @@ def test_new_evidence_is_found_in_the_library_cited_and_tried(paper, provider):
         "#+TITLE: 別集\n<pb:KR4a0001_WYG_001-1a>¶\n朱熹奏禱雨之法當先修人事而後求諸神¶\n",
     )
     before, page = sections(paper), "pb:KR4a0001_WYG_001-1a"
-    (change,) = paper.json("revise", "demo", "第二节补入朱熹的例子", "--yes")["changes"]
+    (change,) = paper.json("revise", "demo", "第二节补入《别集》 朱熹的例子", "--yes")["changes"]
     assert change["new_pages"] == [page]
     assert page in paper.load(PROJECT)["scope"]
     assert page in paper.read(OUTLINE)
@@ -105,6 +105,27 @@ def test_a_patch_that_tampers_with_a_quotation_is_refused(paper, provider, spoil
     provider.tamper, draft = tamper, paper.read(DRAFT)
     assert fault in paper.fails("revise", "demo", "“又称「”一段再作申说", "--yes")
     assert paper.read(DRAFT) == draft
+
+
+def test_a_change_of_the_outline_takes_its_heading_along_and_is_not_written_twice(paper, provider):
+    def replan(request, reply):
+        changes = {
+            "1": {"chapter_title": "新的标题"},
+            "1.1.1": {"sub_section_argument": "收窄的论点。"},
+        }
+        if request.kind == "points":
+            reply["points"][0]["outline_changes"] = [
+                {"at": at, "becomes": [new]} for at, new in changes.items()
+            ]
+
+    provider.tamper = replan
+    paper.ok("revise", "demo", "第一节的论点应收窄", "--yes")
+    assert "收窄的论点。" in paper.read(OUTLINE)
+    provider.take_counts()
+    paper.ok("build")
+    assert "新的标题" in docx_text(DOCX)
+    counts = provider.take_counts()
+    assert (counts["frame"], counts["text_patch"]) == (1, 0)
 
 
 def test_a_report_is_answered_point_by_point_from_what_was_changed(paper):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.manuscript import typography as styles
 from pipeline.manuscript.chart import CHART
@@ -112,7 +113,14 @@ class Carrier:
             [x for x in lines if x.style in _FRONT],
             [*map(Paragraph, abstracts.as_printed().values())],
         )
-        self._learn([x for x in lines if x.style not in _FRONT], blocks)
+        text = [line for line in lines if line.style not in _FRONT]
+        if len([*_calls(text)]) != len(_CALLING.findall(Draft(blocks).render())):
+            raise KaojuError(
+                "the notes of the version that it was made from cannot be told apart, so nothing is merged",
+                "carry the changes over by hand. In the draft, put citations that stand together in "
+                "one pair of brackets, as [@a; @b].",
+            )
+        self._learn(text, blocks)
         self._by_note = defaultdict[str, list[_Known]](list)
         for known in self._known:
             self._by_note[known.note].append(known)

@@ -32,13 +32,15 @@ say = Phrasebook("paper/revision")
 _SUBSECTION = 3
 """The level of its heading."""
 
+_Term = tuple[str, str]
+"""The name of what a text is, and the text."""
+
 
 class _Unit(NamedTuple):
     """What the outline and the trial ask of an article's section, or of a subsection of chapters."""
 
     title: str
-    terms: list[tuple[str, str]]
-    """Each of its texts, after the name of what it is."""
+    terms: list[_Term]
     anchors: list[str]
     duties: list[Duty]
 
@@ -47,7 +49,7 @@ class _Unit(NamedTuple):
         return {text for name, text in self.terms if name == "argument"}
 
     @property
-    def verdicts(self) -> list[tuple[str, str]]:
+    def verdicts(self) -> list[_Term]:
         counter = (("counter", one.span) for duty in self.duties for one in duty.counter)
         return [*(("verdict", duty.brief.verdict) for duty in self.duties), *counter]
 
@@ -70,7 +72,7 @@ def _subsections(outline: Outline, duties: dict[str, Duty]) -> list[_Unit]:
 
 
 def _sections(outline: Outline, duties: dict[str, Duty]) -> list[_Unit]:
-    def terms(chapter: Chapter) -> Iterator[tuple[str, str]]:
+    def terms(chapter: Chapter) -> Iterator[_Term]:
         yield "step", chapter.chapter_argument
         for section in chapter.sections:
             yield "subheading", section.section_title * (len(chapter.sections) > 1)
@@ -157,13 +159,7 @@ class _Changes:
         elsewhere = Draft([b for n, b in enumerate(patcher.blocks, 1) if n not in span]).piece_ids
         cited, is_article = Draft(blocks).piece_ids, patcher.form == "article"
 
-        def only_in(one: _Unit, other: _Unit) -> list[tuple[str, str]]:
-            terms = [
-                t for t in one.terms if t not in other.terms and fingerprint(t[1]) not in settled
-            ]
-            return terms + one.verdicts * (one.verdicts != other.verdicts)
-
-        before, after = only_in(old, new), only_in(new, old)
+        before, after = _differences(old, new, settled)
         added = [i for i in new.anchors if i not in (*old.anchors, *settled)]
         known = patcher.finisher.evidence.by_id
         dropped = [i for i in cited if i in old.anchors and i in known]
@@ -184,6 +180,18 @@ class _Changes:
             anchors=added if is_article else [i for i in new.anchors if i not in settled],
         )
         return order, bool(before or after)
+
+
+def _differences(old: _Unit, new: _Unit, settled: set[str]) -> tuple[list[_Term], list[_Term]]:
+    """What each has and the other lacks. A revision has seen to what it changed, and to what follows."""
+    before, after = ([t for t in a.terms if t not in b.terms] for a, b in ((old, new), (new, old)))
+    marks = {*(fingerprint(text) for _, text in before + after), *{*old.anchors} ^ {*new.anchors}}
+    before, after = (
+        [t for t in some if fingerprint(t[1]) not in settled] for some in (before, after)
+    )
+    if old.verdicts == new.verdicts or (marks and marks <= settled):
+        return before, after
+    return before + old.verdicts, after + new.verdicts
 
 
 def _at_need(order: Order, ask: str) -> Order:

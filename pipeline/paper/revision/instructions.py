@@ -1,8 +1,10 @@
 """From an instruction, a referee's report or comments to changes that the author may take or refuse."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Any
 
 from pipeline.contracts.base import Line, Some, Text
 from pipeline.contracts.phrasebook import Phrasebook
@@ -10,19 +12,21 @@ from pipeline.llm.question import InvalidReplyError, Question, Reply
 from pipeline.manuscript.cards import check_quotations
 from pipeline.manuscript.draft import Block, Draft, Heading
 from pipeline.manuscript.settings import Form
-from pipeline.paper.article.referee import Shown, check_shown_numbers
+from pipeline.paper.article.referee import Response, Shown, check_shown_numbers
 from pipeline.paper.article.text import Duty, plain
-from pipeline.paper.outline import Outline
+from pipeline.paper.outline import Outline, unnumbered
 from pipeline.paper.revision.journal import Kind, Outcome, Rewording
-from pipeline.paper.revision.outline import OutlineChange, changed, new_texts
+from pipeline.paper.revision.outline import LEVELS, OutlineChange, changed, new_texts
 from pipeline.paper.revision.text import Order, Patcher, is_patchable, together
 from pipeline.screening.evidence import Evidence, Witness
 from pipeline.text.folding import fold
+from pipeline.text.han import HAN
+from pipeline.text.markdown import escape
 from pipeline.text.quotations import only_words
 
 say = Phrasebook("paper/revision")
 
-MOST_QUERIES = 3
+MOST_QUERIES, MOST_TITLES = 3, 60
 _USUAL_POINT = 200
 """Characters of a report."""
 
@@ -50,6 +54,9 @@ class PlanRevision(Question[Points]):
     outline: Outline
     form: Form
     duties: list[Duty]
+    books: list[str]
+    works: list[str]
+    """The titles of those in scope, and of the library's."""
     most: int = MOST_QUERIES
 
     def check(self, reply: Points) -> None:
@@ -69,13 +76,17 @@ class PlanRevision(Question[Points]):
         check_quotations(new_texts(self.outline, outline), cards=[])
 
     def stand_in(self) -> Points:
-        """Each point concerns two paragraphs."""
-        numbers = [shown.n for shown in self.paragraphs if shown.n and len(shown.text) > 20]
-        pairs = zip(
-            numbers[len(numbers) // 4 :: 2], numbers[len(numbers) // 4 + 1 :: 2], strict=False
-        )
+        """Each point concerns two paragraphs, and searches for some words that they quote."""
+        prose = {shown.n: shown.text for shown in self.paragraphs if shown.n and "「" in shown.text}
+        numbers = [*prose] or [shown.n for shown in self.paragraphs if shown.n]
         points = [
-            Point(request=self.asked[:80], paragraphs=[*two], how=self.asked[:80]) for two in pairs
+            Point(
+                request=self.asked[:80],
+                paragraphs=numbers[at : at + 2],
+                how=self.asked[:80],
+                searches=re.findall(f"「([{HAN}]{{2}})", prose.get(numbers[at], ""))[:1],
+            )
+            for at in range(0, len(numbers), 2)
         ]
         return Points(points=points[: 1 + len(self.asked) // _USUAL_POINT])
 
@@ -106,8 +117,16 @@ async def propose(
         )
         for n, b in enumerate(blocks, start=1)
     ]
+    books = [book.title for book in patcher.finisher.evidence.books.values()]
     question = PlanRevision(
-        kind=kind, asked=asked, paragraphs=shown, outline=outline, form=patcher.form, duties=duties
+        kind=kind,
+        asked=asked,
+        paragraphs=shown,
+        outline=outline,
+        form=patcher.form,
+        duties=duties,
+        books=books[:MOST_TITLES],
+        works=[work.title for work in patcher.finisher.library.works][:MOST_TITLES],
     )
     points = (await patcher.models.ask("planner", question)).points
     found = [[w for query in p.searches if p.paragraphs for w in find(query)] for p in points]
@@ -121,33 +140,54 @@ async def propose(
     ]
     replacements, responses = await patcher.patch(orders)
     answers = iter(responses)
-    said = [
-        next(answers).response or point.how if point.paragraphs else point.how for point in points
-    ]
+    said = [next(answers) if point.paragraphs else Response(n=0, met=True) for point in points]
     touched = [sorted(replacements.keys() & point.paragraphs) for point in points]
+    # The outline stays as it is where the text that it was to change with does.
+    changes = [
+        p.outline_changes * bool(t or not p.paragraphs)
+        for p, t in zip(points, touched, strict=True)
+    ]
+    for numbers, some in zip(touched, changes, strict=True):
+        headings = {n: new for n, new in _retitled(blocks, outline, some) if n not in replacements}
+        replacements |= headings
+        numbers.extend(headings)
 
     def outcome(index: int) -> Outcome:
-        rewordings = [*_rewordings(blocks, {n: replacements[n] for n in touched[index]})]
-        is_changed = rewordings or outline_changes(index)
+        rewordings = [*rewordings_of(blocks, {n: replacements[n] for n in touched[index]})]
+        is_changed = bool(rewordings or changes[index])
         return Outcome(
             request=points[index].request,
             state="changed" if is_changed else "unchanged",
-            response=said[index],
+            is_met=is_changed and said[index].met,
+            response=said[index].response or points[index].how,
             rewordings=rewordings,
         )
-
-    def outline_changes(index: int) -> list[OutlineChange]:
-        """None if the text that they were to go with stays as it is."""
-        return points[index].outline_changes * bool(touched[index] or not points[index].paragraphs)
 
     return [
         Proposed(
             [*map(outcome, group)],
             {n: replacements[n] for index in group for n in touched[index]},
-            [change for index in group for change in outline_changes(index)],
+            [change for index in group for change in changes[index]],
         )
         for group in together(touched)
     ]
+
+
+def _retitled(
+    blocks: Sequence[Block], outline: Outline, changes: list[OutlineChange]
+) -> Iterator[tuple[int, list[Block]]]:
+    """A heading follows its title in the outline, and keeps its number."""
+    for change in (change for change in changes if change.becomes and change.at != "0"):
+        node: Any = outline
+        for level, number in zip(LEVELS, change.at.split("."), strict=False):
+            node = getattr(node, level)[int(number) - 1]
+        for name in (name for name in change.becomes[0] if name.endswith("_title")):
+            old, new = (
+                escape(unnumbered(str(t))) for t in (getattr(node, name), change.becomes[0][name])
+            )
+            for n, block in enumerate(blocks, start=1):
+                if isinstance(block, Heading) and unnumbered(block.markdown) == old != new:
+                    yield n, [Heading(block.level, block.markdown.removesuffix(old) + new)]
 
 
 def _with_pages(evidence: Evidence, pages: list[Witness]) -> Evidence:
@@ -181,10 +221,10 @@ def section_titles(blocks: Sequence[Block]) -> list[str]:
     return [*accumulate(blocks, under, initial=say("front"))][1:]
 
 
-def _rewordings(
+def rewordings_of(
     blocks: Sequence[Block], replacements: dict[int, list[Block]]
 ) -> Iterator[Rewording]:
     titles = section_titles(blocks)
-    for n, new in replacements.items():
+    for n, new in sorted(replacements.items()):
         before, after = (Draft(some).render().strip() for some in ([blocks[n - 1]], new))
         yield Rewording(section=titles[n - 1], before=before, after=after)

@@ -27,6 +27,8 @@ class Outcome(Model):
     request: str
     state: Literal["changed", "refused", "unchanged"]
     """The author refused the change, or none was proposed."""
+    is_met: bool = False
+    """Whether the writer holds that the change does all that was asked."""
     response: str
     rewordings: list[Rewording] = []
 

@@ -35,7 +35,7 @@ from pipeline.text.script import in_script
 MOST_SPARE = 8
 """Pages that no claim rests on, shown in case one can take the place of a page that is gone."""
 
-_LEVELS = ("chapters", "sections", "sub_sections")
+LEVELS = ("chapters", "sections", "sub_sections")
 
 
 class OutlineChange(Reply):
@@ -52,11 +52,11 @@ def changed(outline: Outline, changes: Sequence[OutlineChange]) -> Outline:
         raise InvalidReplyError("give at most one change for each number")
 
     def visit(node: dict[str, Any], path: tuple[int, ...]) -> list[dict[str, Any]]:
-        for level in _LEVELS[len(path) :][:1]:
+        for level in LEVELS[len(path) :][:1]:
             old = node[level]
             new = [one for n, child in enumerate(old, 1) for one in visit(child, (*path, n))]
             node = node | {level: new if len(new) == len(old) else _renumbered(new)}
-        is_emptied = path and any(node.get(level) == [] for level in _LEVELS)
+        is_emptied = path and any(node.get(level) == [] for level in LEVELS)
         becomes = pending.pop(".".join(map(str, path)) or "0", [] if is_emptied else [{}])
         return [node | first for first in becomes[:1]] + becomes[1:]
 

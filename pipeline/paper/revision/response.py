@@ -25,9 +25,10 @@ def write_response(polished: Polished, *, revisions: OptionalFile) -> tuple[byte
     paper, blocks = set(_sentences(polished.body)), list[str]()
     for number, report in enumerate(reports, start=1):
         changed = sum(outcome.state == "changed" for outcome in report.outcomes)
+        met = sum(outcome.is_met for outcome in report.outcomes)
         blocks += [
             f"# {say('response_report', number=number, count=len(reports))}",
-            say("response_tally", changed=changed, count=len(report.outcomes)),
+            say("response_tally", changed=changed, met=met, count=len(report.outcomes)),
         ]
         for n, outcome in enumerate(report.outcomes, start=1):
             blocks += _point(n, outcome, paper)
@@ -42,7 +43,7 @@ def write_response(polished: Polished, *, revisions: OptionalFile) -> tuple[byte
 def _point(number: int, outcome: Outcome, paper: set[str]) -> Iterator[str]:
     yield f"**{say('response_request', number=number)}** {escape(outcome.request)}"
     answer = say("response_refused") if outcome.state == "refused" else escape(outcome.response)
-    yield f"**{say('response_answer', state=outcome.state)}** {answer}"
+    yield f"**{say('response_answer', outcome=outcome)}** {answer}"
     for rewording in outcome.rewordings:
         yield from _rewording(rewording, paper)
 
