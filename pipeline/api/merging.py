@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -32,8 +32,6 @@ from pipeline.project.project import ProjectFolder
 from pipeline.screening.evidence import Evidence, runs
 from pipeline.text.changes import hunks
 
-SHORTEST_BOUND = 4
-"""Fewer characters in 「」 are a term, and would be found in some source by chance."""
 _RECOGNISABLE = 0.1
 """A file with a smaller share of a version's paragraphs is of another paper."""
 
@@ -52,6 +50,8 @@ class Merged:
     not_carried: list[Oddity]
     kept: Path | None
     """A copy of the file."""
+    to_check: list[Oddity] = field(default_factory=list)
+    """Quotations that were shortened or given a citation, and notes that were moved."""
 
 
 def merge_file(
@@ -109,9 +109,9 @@ def _merge_docx(standing: Standing, file: Path, base: str | int | None, choose: 
     if comments:
         every = [*standing.journal.comments, *comments]
         standing.record(standing.journal.model_copy(update={"comments": every}))
-    return Merged(
-        printing.number, is_certain, changes, merger.conflicts, len(comments), not_carried, kept
-    )
+    to_check = [*(Counter(after.notices) - Counter(before.notices))] if changes else []
+    counts = printing.number, is_certain, changes
+    return Merged(*counts, merger.conflicts, len(comments), not_carried, kept, to_check)
 
 
 def _put_away(project: ProjectFolder, file: Path, *, is_wanted: bool) -> Path | None:
@@ -153,7 +153,7 @@ def _source(project: ProjectFolder, returned: WordFile, file: Path) -> tuple[Pri
 
 
 def _bind(evidence: Evidence, words: str) -> Cited | None:
-    for run in runs(evidence.by_id.values()) if len(words) >= SHORTEST_BOUND else ():
+    for run in runs(evidence.by_id.values()):
         if place := find(words, run, inline=True):
             return Cited(words, place.piece_ids)
     return None

@@ -155,6 +155,42 @@ def test_a_quotation_altered_in_word_is_refused_with_its_place(paper, style):
     assert paper.read(DRAFT) == draft
 
 
+@pytest.mark.parametrize(**article_only)
+@pytest.mark.parametrize(
+    ("typed", "drafted", "to_check"),
+    [
+        ("「{q}」一句", "「{q}」{cited}一句", []),
+        ("所谓「{term}」即「{q}」", "所谓“{term}”即「{q}」{cited}", []),
+        ("「{rest}」", "「{rest}」{cited}", ["trimmed"]),
+        ("「{q}」，再说「{q}」", "「{q}」{cited}，再说「{q}」{cited}", ["cited"]),
+        ("“{q}”", "“{q}”{cited}", []),
+        ("“妄{rest}”", None, None),
+    ],
+)
+def test_edits_around_a_quotation_leave_it_one_true_footnote(paper, typed, drafted, to_check):
+    q, cited = re.search(r"「([一-龥]{5,})」(\[@.*?\])", paper.read(DRAFT)).groups()
+    words = {"q": q, "term": q[:2], "rest": q[1:], "cited": cited}
+    edited(DOCX, (f"「{q}」", typed.format(**words)))
+    if not drafted:
+        assert "the quotation differs" in paper.fails("merge", "demo", RETURNED)
+        return
+    assert [kind for kind, _ in paper.json("merge", "demo", RETURNED)["to_check"]] == to_check
+    assert re.search(re.escape(drafted.format(**words)) + r"(?!\[@)", paper.read(DRAFT))
+
+
+@pytest.mark.parametrize(**article_only)
+def test_merging_a_file_again_changes_nothing(paper):
+    with_own_paragraphs(paper)
+    edited(DOCX, ("第二句。", "第二句。甲添。"), ("要删去", "甲改了"), to="first.docx")
+    edited(DOCX, ("第二句。", "第二句。乙添。"), ("要删去", "乙改了"))
+    paper.ok("merge", "demo", "first.docx")
+    assert len(paper.json("merge", "demo", RETURNED)["conflicts"]) == 1
+    draft = paper.read(DRAFT)
+    assert "甲添。乙添。" in draft
+    paper.ok("merge", "demo", RETURNED)
+    assert paper.read(DRAFT) == draft
+
+
 def test_a_copy_that_comes_back_late_is_merged_against_its_own_version(paper):
     with_own_paragraphs(paper)
     edited(DOCX, ("头一句", "首句"), ("要删去", "导师改了"), ("丁段在最后", "丁段殿后"))

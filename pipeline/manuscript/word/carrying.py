@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -38,12 +39,14 @@ from pipeline.manuscript.word.reading import (
 from pipeline.text.changes import likeness
 from pipeline.text.folding import fold
 from pipeline.text.markdown import escape, one_line, unescape
+from pipeline.text.quotations import only_words
 
 say = Phrasebook("manuscript/wording")
 
 _CALLING = re.compile(f"{CITED.pattern}|{OWN_NOTE.pattern}")
 _DEFINITION = re.compile(r"^\[\^([^\]\s]+)\]: *(.*?)\s*(?=^\[\^|\Z)", re.MULTILINE | re.DOTALL)
 _QUOTED = re.compile("「([^「」]*)」([。，；！？]?)$")
+_IN_MARKS = re.compile("「[^「」]*」|“[^“”「」]*”")
 _LOOKS = re.compile(f"[{BOLD}{ITALIC}]")
 _EMPHASIS = re.compile(f"([{BOLD}{ITALIC}])( *)([^「」]+?)( *)\\1")
 _HEADING = re.compile(r"Heading (\d)")
@@ -61,6 +64,8 @@ _FRONT = {
 _LEAD = 40
 """So many characters before a call tell it from another with the same note."""
 _ALIKE = 0.6
+SHORTEST_BOUND = 4
+"""Fewer characters in 「」 are a term, and would be found in some source by chance."""
 
 
 def notes_apart(blocks: Sequence[Block]) -> tuple[list[Block], dict[str, str]]:
@@ -99,6 +104,8 @@ class Carried:
     notes: dict[str, str] = field(default_factory=dict)
     pictures: dict[str, bytes] = field(default_factory=dict)
     oddities: list[Oddity] = field(default_factory=list)
+    notices: list[Oddity] = field(default_factory=list)
+    """What was carried, but needs the author's eye."""
 
 
 class Carrier:
@@ -154,9 +161,20 @@ class Carrier:
             elif _is_ours(line):
                 carried.oddities.append(Oddity("apparatus", _with_its_notes(line)))
             else:
-                carried.blocks += self._blocks(line)
+                for block in self._blocks(line):
+                    self._add(block)
         carried.blocks += self._figures(pictures, [])
         return carried
+
+    def _add(self, block: Block) -> None:
+        """A block quotation has room for no note but its own, so another goes to its lead-in."""
+        blocks = self._carried.blocks
+        match blocks[-2:], block:
+            case [Paragraph(lead), Quotation(words)], Paragraph(text) if not OWN_NOTE.sub("", text):
+                blocks[-2] = Paragraph(lead + text)
+                self._carried.notices.append(Oddity("moved_note", words[:_LEAD]))
+            case _:
+                blocks.append(block)
 
     def _front(self, line: Line, last: str) -> str:
         """A line with no label goes on from the field before it. Return the field's name."""
@@ -187,13 +205,14 @@ class Carrier:
             line.style == styles.QUOTATION and known and (known.is_block or "「" not in words)
         )
         if known and known.cited and known.cited.words and (was_block or is_set_off):
+            self._note_trimming(known.cited.words, words)
             yield Quotation(words, known.cited.piece_ids, known.cited.references)
             rest = self._addition(known, line.calls[0]) + self._markdown(
                 Line(text=rest, calls=line.calls[1:])
             )
             yield from [Paragraph(rest)] * bool(rest)
-        elif line.style == styles.QUOTATION and not call and self._is_like_a_quotation(words):
-            yield Paragraph(f"「{escape(words)}」")  # which is refused, for it has lost its note
+        elif line.style == styles.QUOTATION and not call and (cited := self._citation(words)):
+            yield Quotation(words, cited.piece_ids)
         elif text := self._markdown(line):
             if line.style == styles.QUOTATION:
                 self._carried.oddities.append(Oddity("block", line.words))
@@ -226,6 +245,7 @@ class Carrier:
                 yield from [Paragraph(caption)] * bool(caption)
 
     def _markdown(self, line: Line) -> str:
+        line = self._with_calls_in_place(line)
         *stretches, last = line.text.split(CALL)
         done = ""
         for stretch, (lead, note) in zip(stretches, _calls([line]), strict=True):
@@ -241,10 +261,42 @@ class Carrier:
                     bare[quoted.start() :]
                 )  # newly set in 「」, before a paraphrase's note
                 words, stop = None, ""
+            self._note_trimming(known.cited.words, words)
             done += replace(known.cited, words=words, stop=stop).render() + self._addition(
                 known, note
             )
         return (done + self._prose(last)).strip()
+
+    def _with_calls_in_place(self, line: Line) -> Line:
+        """A quotation's note follows it at once, whatever was typed between them. Other notes come after."""
+        text, *stretches = line.text.split(CALL)
+        places = list[tuple[int, bool, Line]]()
+        for stretch, (lead, note) in zip(stretches, _calls([line]), strict=True):
+            known = self._recognised(lead, note)
+            words = (known and known.cited and known.cited.words) or ""
+            if words and (marked := _quotation_of(words, text)):
+                start, end = marked.span()
+                if fold(only_words(marked[0])) not in fold(only_words(words)):
+                    text = f"{text[:start]}「{marked[0][1:-1]}」{text[end:]}"  # “ ” would pass unchecked
+                is_next = re.fullmatch("[。，；！？]?", _LOOKS.sub("", text[end:]))
+                places.append((len(text) if is_next else end, False, note))
+            else:
+                places.append((len(text), not words, note))
+            text += stretch
+        spans = [m.span() for m in _IN_MARKS.finditer(text) if m[0][0] == "「"]
+        places = [
+            (next((b for a, b in spans if a < at < b), at), later, note)
+            for at, later, note in places
+        ]
+        places.sort(key=lambda place: place[:2])
+        cuts = pairwise([0, *(at for at, *_ in places), len(text)])
+        text = CALL.join(text[start:end] for start, end in cuts)
+        return replace(line, text=text, calls=[note for *_, note in places])
+
+    def _note_trimming(self, was: str | None, now: str | None) -> None:
+        """What is left is the source's, but may have lost a 不."""
+        if was and now and only_words(was) != only_words(now) and _is_of(now, was):
+            self._carried.notices.append(Oddity("trimmed", f"{was} → {now}"))
 
     def _recognised(self, lead: str, note: Line) -> _Known | None:
         """By its note; or, if that was edited, by its place and what is left of the note."""
@@ -277,10 +329,8 @@ class Carrier:
 
         def quoted(match: re.Match[str]) -> str:
             words = unescape(_LOOKS.sub("", match[0]))[1:-1]
-            if cited := self._bind(words):
+            if cited := self._citation(words):
                 return cited.render()
-            if self._is_like_a_quotation(words):
-                return match[0]  # to be refused
             self._carried.oddities.append(Oddity("quotation", words))
             return f"“{match[0][1:-1]}”"
 
@@ -291,9 +341,32 @@ class Carrier:
         markdown = escape(text)
         return _LOOKS.sub("", re.sub("「[^「」]*」", quoted, _EMPHASIS.sub(emphatic, markdown)))
 
-    def _is_like_a_quotation(self, words: str) -> bool:
-        quotations = (known.cited.words for known in self._known if known.cited)
-        return any(likeness(q, words) >= _ALIKE or words in q for q in quotations if q and words)
+    def _citation(self, words: str) -> Cited | None:
+        """For words that have no note: where the paper quoted them from, or else any source that has them.
+
+        An altered quotation gets its old citation, against which it is then refused.
+        """
+        if len(only_words(words)) < SHORTEST_BOUND:
+            return None
+        quoted = [k.cited for k in self._known if k.cited and k.cited.words and k.cited.piece_ids]
+        holding = (c for c in quoted if only_words(words) in only_words(c.words or ""))
+        alike = (c for c in quoted if _is_of(words, c.words or ""))
+        if not (cited := next(holding, None) or self._bind(words) or next(alike, None)):
+            return None
+        self._carried.notices.append(Oddity("cited", f"{words} → {', '.join(cited.piece_ids)}"))
+        return Cited(words, cited.piece_ids)
+
+
+def _is_of(words: str, quotation: str) -> bool:
+    """Whether they are a part of it, or it with a few changes."""
+    words, quotation = only_words(words), only_words(quotation)
+    return bool(words) and (words in quotation or likeness(quotation, words) >= _ALIKE)
+
+
+def _quotation_of(words: str, text: str) -> re.Match[str] | None:
+    """Of the stretches in quotation marks, the last that is most like these words."""
+    alike = [match for match in _IN_MARKS.finditer(text) if _is_of(match[0], words)]
+    return max(reversed(alike), key=lambda match: likeness(match[0][1:-1], words), default=None)
 
 
 def _lines(blocks: Sequence[Line | Table]) -> Iterator[Line]:

@@ -55,6 +55,8 @@ class Merger:
         try:
             return _by_sentence(base, ours, theirs)
         except _ClashError:
+            if say("conflict_theirs") + theirs in ours:  # it was merged before
+                return ours
             both = (
                 f"{say('conflict_ours')}{ours}{say('conflict_theirs')}{theirs}{say('conflict_end')}"
             )
@@ -63,7 +65,8 @@ class Merger:
     def _resolve(
         self, base: list[Block], ours: list[Block], theirs: list[Block]
     ) -> Sequence[Block]:
-        if not base:
+        opening, middle, end = (Paragraph(say(f"conflict_{m}")) for m in ("ours", "theirs", "end"))
+        if not base or (middle in ours and set(theirs) <= set(ours)):  # or it was merged before
             return [*ours, *(block for block in theirs if block not in ours)]
         try:
             texts = ("\n\n".join(b.render() for b in side) for side in (base, ours, theirs))
@@ -73,7 +76,6 @@ class Merger:
                 return theirs
         if max(map(len, (base, ours, theirs))) > 1 and (parts := _parted(base, ours, theirs)):
             return [block for sides in parts for block in self.blocks(*sides)]
-        opening, middle, end = (Paragraph(say(f"conflict_{m}")) for m in ("ours", "theirs", "end"))
         both = [opening, *ours, middle, *theirs, end]
         side = self._side(*("\n".join(map(_plain, some)) for some in (ours, theirs)))
         return {"ours": ours, "theirs": theirs, "both": both}[side]
@@ -98,7 +100,10 @@ def _by_sentence(*texts: str) -> str:
     def resolve(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
         if base:
             raise _ClashError
-        return ours + theirs
+        return [
+            *ours,
+            *(sentence for sentence in theirs if sentence.isspace() or sentence not in ours),
+        ]
 
     base, ours, theirs = ([match[0] for match in _SENTENCE.finditer(text)] for text in texts)
     return "".join(merge(base, ours, theirs, resolve))
