@@ -171,7 +171,7 @@ graph.step(
     "Read the researcher's own decisions on the evidence.",
     "screening.review:read_review",
     inputs=[corpus.FRAGMENTS, screening.THEMES],
-    settings=["review"],
+    settings=["review", "rules"],
     targets=[screening.REVIEW],
 )
 

@@ -11,7 +11,7 @@ import pytest
 from pipeline.cli.reference import reference
 from pipeline.llm.settings import PRESETS
 from pipeline.project.wording import Wording
-from tests.browsing import reviewing
+from tests.browsing import Server
 from tests.mirror import Mirror
 from tests.workspace import ROOT, docx_text, doit
 
@@ -57,9 +57,9 @@ def test_the_commands_of_a_page_run_in_order_and_end_in_a_manuscript(reader, pag
                 continue  # it is running
             case ["doit"]:
                 assert doit().returncode == 0
-            case ["kaoju", "review", name]:
-                with reviewing(name) as address:
-                    assert address
+            case ["kaoju", "open" | "review" as command, *name]:
+                with Server(command, *name) as server:
+                    assert server.address
             case ["kaoju", "trace", name, number, *options]:
                 assert number in reader.json("trace", name, number, *options)["footnotes"]
             case ["kaoju", *arguments]:

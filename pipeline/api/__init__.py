@@ -1,4 +1,4 @@
-"""All that a face can do: the commands, the review page, and `import kaoju`.
+"""All that a face can do: the commands, the workbench, and `import kaoju`.
 
 `workspace.py` and `project.py` are its table of contents. Each of their methods imports the module
 that does the work only when it is called.

@@ -45,11 +45,10 @@ def show_sheet(project: ProjectFolder, image: str) -> ShownSheet:
     return ShownSheet(page.sheet.file, page.vertical, lines)
 
 
-def record_correction(project: ProjectFolder, entry: bytes) -> None:
+def record_correction(project: ProjectFolder, typed: Correction) -> None:
     """It is added to the end, and what the file holds stays as it was typed."""
     from pipeline.contracts.yaml_edit import ListFile
 
-    typed = Correction.model_validate_json(entry)
     page, file = _page(project, typed.image), project.corrections
     if not (line := next((line for line in page.lines if line.centre == typed.at), None)):
         raise KaojuError("the image has no such line", "load the page again.")

@@ -53,14 +53,13 @@ def _passages(
                 continue
             pages, _ = shelf.run(match.page, AROUND - match.start, match.end + AROUND)
             taken.update(pages)
-            run = [
-                Witness(
-                    text=index.text(n),
-                    locator=index.locator(n),
-                    book=shelf.book_at(n),
-                    previous=index.locator(n - 1).piece_id if index.runs_on(n) else None,
-                    records=[],
-                )
-                for n in pages
-            ]
-            yield index.locator(match.page).piece_id, run
+            yield index.locator(match.page).piece_id, [witness_at(shelf, n) for n in pages]
+
+
+def witness_at(shelf: Shelf, number: int) -> Witness:
+    index = shelf.index
+    previous = index.locator(number - 1).piece_id if index.runs_on(number) else None
+    text, locator = index.text(number), index.locator(number)
+    return Witness(
+        text=text, locator=locator, book=shelf.book_at(number), previous=previous, records=[]
+    )

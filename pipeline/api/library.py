@@ -92,10 +92,17 @@ def shelves_of(
         if books := scope or project.settings.scope:
             shelf = stack.enter_context(library(project.workspace, project.corpus, books, watch))
             shelves.append(replace(shelf, corrections=project.settings.books))
-        if not (scope or project.sources.is_empty):
-            index = stack.enter_context(_opened(project.workspace, f"project {project.name}"))
-            shelves.append(_own_texts(index, project))
-        yield shelves
+        yield shelves if scope else shelves + stack.enter_context(own_shelves(project))
+
+
+@contextmanager
+def own_shelves(project: ProjectFolder) -> Iterator[list[Shelf]]:
+    """One of its own texts, if it has any."""
+    if project.sources.is_empty:
+        yield []
+    else:
+        with _opened(project.workspace, f"project {project.name}") as index:
+            yield [_own_texts(index, project)]
 
 
 def _own_texts(index: Index, project: ProjectFolder) -> Shelf:

@@ -1,12 +1,14 @@
-"""`kaoju build`, `estimate`, `upgrade`, `review`, `add` and `overrule`."""
+"""`kaoju build`, `estimate`, `upgrade`, `open`, `review`, `add` and `overrule`."""
 
 import sys
 from enum import StrEnum, auto
+from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
-from pipeline.api import KaojuError
+from pipeline.api import KaojuError, Workspace
 from pipeline.cli.console import HERE, Console
 from pipeline.cli.options import AsJson, Name, report
 
@@ -93,26 +95,37 @@ def upgrade(
     typer.echo(f"{project.name} is at edition {plan.to_edition}.", err=as_json)
 
 
+Port = Annotated[int, typer.Option(min=0, max=65535, help="Default: the workspace's usual one.")]
+Browser = Annotated[bool, typer.Option(help="Whether to open the page.")]
+
+
+@commands.command("open")
+def open_workbench(port: Port = 0, browser: Browser = True) -> None:
+    """Open the workbench, in which all of this is done in a browser."""
+    _serve(Workspace(".") if any(Path().iterdir()) else Workspace.create("."), port, browser, "")
+
+
 @commands.command()
-def review(
-    name: Name,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="Default: any that is free.")] = 0,
-    browser: Annotated[bool, typer.Option(help="Whether to open the page.")] = True,
-) -> None:
-    """Accept, reject and annotate the evidence in a browser."""
+def review(name: Name, port: Port = 0, browser: Browser = True) -> None:
+    """Open the workbench at a project's evidence."""
+    from pipeline.api.review import check_reviewable
+
+    project = HERE.project(name)
+    check_reviewable(project._folder)
+    _serve(Workspace("."), port, browser, f"#/{quote(project.name, safe='')}/evidence")
+
+
+def _serve(workspace: Workspace, port: int, browser: bool, place: str) -> None:
     import webbrowser
 
     from pipeline.web.server import serve
 
     def announce(address: str) -> None:
-        typer.echo(
-            f"Review the evidence at {address}\nEach decision is saved at once. Ctrl-C stops."
-        )
+        typer.echo(f"The workbench is at {address}{place}\nLeave this window open. Ctrl-C stops.")
         if browser and sys.stdin.isatty():
-            webbrowser.open(address)
+            webbrowser.open(address + place)
 
-    serve(project := HERE.project(name), port, announce)
-    typer.echo(f"Next: kaoju build {project.name}")
+    serve(workspace, port, announce)
 
 
 @commands.command()

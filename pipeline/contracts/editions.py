@@ -25,6 +25,7 @@ class ReadingRule(Enum):
     STRUCTURE = auto()
     LEARNED_WORDING = auto()
     JOURNAL_LAYOUT = auto()
+    PRIVATE_NOTES = auto()
 
 
 ReadingRules = frozenset[ReadingRule]
@@ -100,6 +101,10 @@ GAINS: dict[int, list[Gain]] = {
             "Word opens the docx outside Compatibility Mode, rare characters get a font that has "
             "them, and your tables and captions are set as journals set them.",
             ReadingRule.JOURNAL_LAYOUT,
+        ),
+        Gain(
+            "Your note on a page that you accept is no longer given as the reason for taking it.",
+            ReadingRule.PRIVATE_NOTES,
         ),
         Gain("Each prompt states every limit that its reply is held to, so fewer are refused."),
     ],

@@ -1,6 +1,6 @@
 """The report and the spreadsheet of source cards (史料卡片), of as much as has been built."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -35,27 +35,24 @@ _PAPER = (
     "outline",
     "claims",
     "annex",
+    "paper",
 )
 _COMMON_HAN = "".join(map(chr, (*range(0x3400, 0xA000), *range(0xF900, 0xFB00))))
 
 
-def render(view: View, token: str | None = None, review_scripts: Sequence[Path] = ()) -> bytes:
-    """With a token, it is the review page, and may call the server that gave it."""
-    scripts = [*scripts_in(_ASSETS, *_PAPER), *review_scripts, _ASSETS / "paper.js"]
-    data = {**dict(view), "folding": _folding(view, whole=bool(token)), "token": token}
-    return render_page(view.title or view.idea, scripts, data, may_call_home=bool(token))
+def render(view: View) -> bytes:
+    data = {**dict(view), "folding": _folding(view)}
+    return render_page(view.title or view.idea, scripts_in(_ASSETS, *_PAPER), data)
 
 
-def _folding(view: View, *, whole: bool) -> list[str]:
+def _folding(view: View) -> list[str]:
     """Each character that may be typed or shown and folds to another, and what they fold to."""
     texts = (text for leaf in view.leaves for text in (leaf.text, leaf.title, leaf.position))
     shown = {character for text in texts for character in text}
     wanted = set(fold("".join(shown)))
     characters = "".join(sorted(shown.union(_COMMON_HAN)))
     pairs = [
-        (a, b)
-        for a, b in zip(characters, fold(characters), strict=True)
-        if a != b and (whole or b in wanted)
+        (a, b) for a, b in zip(characters, fold(characters), strict=True) if a != b and b in wanted
     ]
     return ["".join(a for a, _ in pairs), "".join(b for _, b in pairs)]
 
@@ -113,6 +110,7 @@ def _rows(view: View, evidence: Evidence) -> Iterator[list[Cell]]:
     for case in sorted(final, key=lambda c: (order[c.theme], order[leaves[c.piece_id].book])):
         leaf, decision = leaves[case.piece_id], decisions.get((case.piece_id, case.theme))
         (record,) = (r for r in evidence.by_id[leaf.id].records if r.matched_theme == case.theme)
+        note = decision.note if decision else ""
         before = (
             *(case.theme, leaf.title, books[leaf.book].dynasty, books[leaf.book].authors),
             *(leaf.position, leaf.edition, leaf.pages),
@@ -122,7 +120,7 @@ def _rows(view: View, evidence: Evidence) -> Iterator[list[Cell]]:
             say(
                 "origin", outcome=case.outcome, accepted=decision and decision.decision == "accept"
             ),
-            *(record.reason or "", decision.note if decision else ""),
+            *("" if record.reason == note else record.reason or "", note),
             say("yes_or_no", answer=None if view.quoted is None else leaf.id in quoted),
             *(leaf.citation, leaf.id, leaf.url or ""),
         )

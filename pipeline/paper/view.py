@@ -68,9 +68,6 @@ class View(Model):
     leaves: list[ShownPage]
     cases: list[Case]
     decisions: list[Decision]
-    """As they were built in."""
-    pending: list[Decision] | None = None
-    """On the review page, as they are now."""
     timeline: list[Entry]
     outline: Outline | None
     claims: Claims | None = None

@@ -39,9 +39,7 @@ def node_of(receipt: Receipt) -> Node:
     )
 
 
-def render_page(
-    title: str, scripts: Sequence[Path], data: object, *, may_call_home: bool = False
-) -> bytes:
+def render_page(title: str, scripts: Sequence[Path], data: object) -> bytes:
     files = [*scripts_in(_ASSETS, *_SHARED), *scripts, _ASSETS / "main.js"]
     script = '"use strict";\n' + "\n".join(file.read_text("utf-8") for file in files)
     style = (_ASSETS / "report.css").read_text("utf-8")
@@ -49,8 +47,6 @@ def render_page(
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
         "base-uri 'none'; form-action 'none'"
     )
-    if may_call_home:
-        policy += "; connect-src 'self'"
     head = say("head", title=title, policy=policy, style=style)
     tail = say("tail", script=script) + "\n"
     # In bytes, since one rare character makes a str take four times the room.

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterable
 from functools import cached_property
+from operator import not_
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from pipeline.contracts.attachments import OptionalFile
 from pipeline.contracts.base import Line, Model, Text, Typed, keyword, validate
+from pipeline.contracts.editions import ReadingRule, ReadingRules
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.contracts.yaml_text import parse_yaml, retyped
@@ -72,6 +74,8 @@ class Review(Model):
     accepted: dict[str, Fragment] = {}
     idle: list[Decision] = []
     """Those on a theme or a book that the project does not have now."""
+    private_notes: bool = Field(default=False, exclude_if=not_)
+    """If false, the note on an accepted page is its reason."""
 
     @cached_property
     def rulings(self) -> dict[Pair, Decision]:
@@ -83,9 +87,7 @@ class Review(Model):
             pair: Record.of(
                 self.accepted[ruling.piece_id],
                 ruling.theme,
-                Verdict(
-                    is_relevant=True, relevance_level="HIGH", reason=ruling.note or say("accepted")
-                ),
+                Verdict(is_relevant=True, relevance_level="HIGH", reason=self._reason(ruling)),
             )
             for pair, ruling in self.rulings.items()
             if ruling.decision == "accept"
@@ -98,9 +100,12 @@ class Review(Model):
                 kept.append(accepted.pop(pair))
         return [*kept, *accepted.values()]
 
+    def _reason(self, ruling: Decision) -> str:
+        return ruling.note if ruling.note and not self.private_notes else say("accepted")
+
 
 def read_review(
-    fragments: Iterable[Fragment], themes: list[Theme], *, review: OptionalFile
+    fragments: Iterable[Fragment], themes: list[Theme], *, review: OptionalFile, rules: ReadingRules
 ) -> Review:
     """A decision outlives its theme or its book, and holds again when that comes back."""
     typed = decisions_in(review)
@@ -144,7 +149,8 @@ def read_review(
     accepted = {
         d.piece_id: found[d.piece_id.casefold()] for d in decisions if d.decision == "accept"
     }
-    return Review(decisions=decisions, accepted=accepted, idle=idle)
+    private = bool(decisions) and ReadingRule.PRIVATE_NOTES in rules
+    return Review(decisions=decisions, accepted=accepted, idle=idle, private_notes=private)
 
 
 def _book(piece_id: str) -> str:

@@ -1,1 +1,1 @@
-"""The review page's server."""
+"""The workbench: its server, and its page in `page/`, which is bundled into `static/`."""

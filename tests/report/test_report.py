@@ -105,6 +105,27 @@ def test_the_browser_counts_searches_filters_and_follows_a_footnote(paid):
         expect(page.locator("main")).to_contain_text(digest)
 
 
+@pytest.mark.no_claims(False)
+def test_back_returns_to_the_filters_and_the_place_and_the_claims_fit_a_phone(paid):
+    with opened(REPORT, viewport={"width": 390, "height": 700}) as page:
+        page.get_by_role("link", name="史料", exact=True).click()
+        page.select_option("select[name=use]", "quoted")
+        before, link = shown(page), page.locator(".actions a[href^='#outline']").last
+        link.scroll_into_view_if_needed()
+        scrolled = page.evaluate("scrollY")
+        link.click()
+        page.locator(".sought a").first.click()
+        expect(page.locator("select[name=use]")).to_have_value("")
+        page.go_back()
+        page.go_back()
+        expect(page.locator("select[name=use]")).to_have_value("quoted")
+        assert (shown(page), page.evaluate("scrollY")) == (before, scrolled)
+        assert scrolled > 700
+
+        page.get_by_role("link", name="论点", exact=True).click()
+        assert page.locator(".verdicts").bounding_box()["width"] < 390
+
+
 def test_search_folds_variants_and_a_card_has_notes_neighbours_and_a_citation(built):
     with opened(REPORT, permissions=["clipboard-read", "clipboard-write"]) as page:
         page.get_by_role("link", name="史料", exact=True).click()

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.browsing import opened, reviewing
+from tests.browsing import opened, saved, workbench
 from tests.provider.server import Raw
-from tests.workspace import CHECKLIST, DOCX, docx_text, footnotes
+from tests.workspace import CHECKLIST, DOCX, REPORT, docx_text, footnotes
 
 pytestmark = pytest.mark.no_claims
 
@@ -186,13 +186,16 @@ def test_the_relay_carries_the_picture_and_the_package_replays_without_the_extra
 def test_a_correction_in_the_browser_reaches_the_docx_and_lasts(scanned, excerpt):
     scanned.ok("build")
     scanned.write(CORRECTIONS, "# 我的校记\n")
-    with reviewing() as address, opened(address) as page:
+    with opened(REPORT) as page:
+        page.get_by_role("link", name="史料", exact=True).click()
         assert page.locator(".card .text u").inner_text() == SECOND
-        page.click(".collation summary")
+    with workbench("demo/evidence") as page:
+        page.get_by_role("link", name="对照图像").click()
         assert page.locator(".uncertain img").evaluate("crop => crop.naturalHeight") > 1000
         page.fill(".uncertain input", SECOND.replace("〓", "葢"))
         page.keyboard.press("Enter")
         page.wait_for_selector(".collated")
+        saved(page)
     assert scanned.read(CORRECTIONS).startswith("# 我的校记\n")
     assert "ocr" not in scanned.ok("build").ran
     assert "記諸占葢猶太卜" in docx_text(DOCX)

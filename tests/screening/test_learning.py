@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kaoju
-from pipeline.api.review import ReviewSession
+from pipeline.api.review import likely_missed
 from pipeline.corpus.kanripo.reader import read_books, read_pieces
 from pipeline.corpus.kanripo.scope import select
 from pipeline.screening.learning import LIKELY, POSSIBLE, Judged, learn_themes, seed_of
@@ -110,10 +110,8 @@ def test_review_and_the_prefilter_offer_pages_like_those_that_were_accepted(fish
     nets = [hit["piece_id"] for hit in fishing.json("search", "罾罟")]
 
     def offered():
-        return [
-            leaf.id
-            for leaf in ReviewSession(kaoju.Workspace(".").project("demo")).missed(None).leaves
-        ]
+        missed = likely_missed(kaoju.Workspace(".").project("demo")._folder, None)
+        return [page.piece_id for _, page in missed]
 
     def shortlist():
         return set(

@@ -36,6 +36,14 @@ class Shelf:
             yield from filter(self._has, shelved.numbers[skipped::step])
             skipped = (skipped - len(shelved.numbers)) % step
 
+    def number_of(self, piece_id: str) -> int | None:
+        """None unless that page is on the shelf."""
+        is_named = any(book.id in piece_id for book in self.index.books.values())
+        for book in (b for b in self.books if b.id in piece_id or not is_named):
+            if (number := self.index.number_of(piece_id, book)) is not None:
+                return number if self._has(number) else None
+        return None
+
     def _has(self, number: int) -> bool:
         portion = self.portions and self.portions.get(self.index.book_of(number).id)
         return not portion or portion.holds(self.index.locator(number))

@@ -17,6 +17,8 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from pydantic_core import to_json
+
 from pipeline.corpus.pieces import Book, Locator, Piece
 from pipeline.text.folding import fold_widely
 from pipeline.text.quotations import blank_notes
@@ -188,6 +190,14 @@ class Index:
     def locator(self, number: int) -> Locator:
         line = (number - self.book_of(number).numbers.start) % _BLOCK
         return Locator.model_validate_json(self._block(number - line)[line])
+
+    def number_of(self, piece_id: str, book: Shelved) -> int | None:
+        wanted = b'"piece_id":' + to_json(piece_id)
+        for first in book.numbers[::_BLOCK]:
+            for line, locator in enumerate(self._block(first)):
+                if wanted in locator:
+                    return first + line
+        return None
 
     def _read_block(self, first: int) -> list[bytes]:
         sql = "SELECT block FROM locators WHERE first = ?"

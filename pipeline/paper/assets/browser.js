@@ -11,7 +11,7 @@ const FILTERS = {
   book: {
     options() {
       const present = new Set([...leaves.values()].map((leaf) => leaf.book));
-      return data.books.filter((book) => desk || present.has(book.id)).map((book) => [book.id, book.title]);
+      return data.books.filter((book) => present.has(book.id)).map((book) => [book.id, book.title]);
     },
     fits: (passage, book) => leaves.get(passage.piece_id).book === book,
   },
@@ -21,14 +21,14 @@ const FILTERS = {
   },
   status: {
     options: () => worded("final", ...OUTCOMES),
-    fits: (passage, status) => (status === "final" ? isKept(passage) : passage.outcome === status),
+    fits: (passage, status) => (status === "final" ? passage.final : passage.outcome === status),
   },
   use: {
     options: () => (data.quoted ? worded("quoted", "unquoted") : []),
     fits: (passage, use) => quoted.has(passage.piece_id) === (use === "quoted"),
   },
   decision: {
-    options: () => (desk || decisions.size ? worded("undecided", "accept", "reject") : []),
+    options: () => (decisions.size ? worded("undecided", "accept", "reject") : []),
     fits: (passage, ruling) => (rulingOn(passage) ?? "undecided") === ruling,
   },
 };
@@ -42,8 +42,8 @@ function worded(...keys) {
 
 function showEvidence(asked) {
   browser.asked = asked;
-  if (location.hash === "#evidence") draw();
-  else location.hash = "#evidence";
+  history.pushState(null, "", "#evidence");
+  visit();
 }
 
 function evidence() {
@@ -51,6 +51,7 @@ function evidence() {
     browser.asked = { ...browser.asked, piece: null, [name]: value };
     history.replaceState(null, "", "#evidence");
     filter();
+    keepPlace();
   };
   browser.box = h("input", {
     type: "search", value: browser.asked.words ?? "", placeholder: say("search"), "aria-label": say("search"),
@@ -68,7 +69,7 @@ function evidence() {
   browser.more = h("button.more", { onclick: () => showMore(BATCH) });
   filter();
   return [
-    h("div.toolbar", { role: "search" }, h("div.query", browser.box, desk?.searchButton()), h("div.menus", menus)),
+    h("div.toolbar", { role: "search" }, h("div.query", browser.box), h("div.menus", menus)),
     browser.tally, browser.list, browser.more,
   ];
 }
@@ -88,10 +89,9 @@ function list(found, terms, tally) {
   Object.assign(browser, { found, terms });
   const isNarrowed = Object.values(browser.asked).some(Boolean);
   fill(browser.tally, h("span", tally),
-    isNarrowed && h("button.plain", { onclick: () => showEvidence({}) }, say("clear")),
-    desk?.hints());
+    isNarrowed && h("button.plain", { onclick: () => showEvidence({}) }, say("clear")));
   fill(browser.list, !found.length && h("p.empty", say("nothing")));
-  showMore(BATCH);
+  showMore(Math.max(BATCH, history.state?.drawn ?? 0));
 }
 
 function showMore(count) {

@@ -9,7 +9,7 @@ function claims() {
   return [
     !tried.length && h("p.notice", say("notTried")),
     all.some((claim) => claim.review === "self-review") && h("p.notice", ruled("labels", "self-review")),
-    panel(say("claimsTitle"), claimsTable(all, tried), h("p.aside", say("pointsNote", all[0].confidence.out_of))),
+    panel(say("claimsTitle"), claimsTable(all, tried), h("p.aside", say("witnessesNote"), say("pointsNote", all[0].confidence.out_of))),
     tried.map(claimRecord),
     parallels(),
   ];
@@ -26,14 +26,18 @@ function confidenceOf({ confidence, witnesses }) {
 function claimsTable(all, tried) {
   const headings = ["subsection", "verdict", "confidence", "independent"].map((key) => say(key));
   return h("div.scrolling", h("table.verdicts",
-    h("thead", h("tr", [...headings, ruled("labels", "supports"), ruled("labels", "contradicts")].map((text) => h("th", text)))),
+    h("thead", h("tr", headings.map((text) => h("th", text)))),
     h("tbody", all.map((claim) => h("tr",
       h("th", { scope: "row", lang: "zh-CN" },
         h("a", { href: tried.includes(claim) && `#claims/${claim.number}` }, `${claim.number} ${claim.sub_section_title}`)),
       h("td", verdictChip(claim)),
       h("td", confidenceOf(claim)),
-      h("td", claim.witnesses.independent),
-      [claim.witnesses.supporting, claim.witnesses.contrary].map((count) => h("td", claim.frame ? count : "—")))))));
+      h("td", witnessesOf(claim)))))));
+}
+
+/** What they say is known only once a model has weighed them. */
+function witnessesOf({ frame, witnesses }) {
+  return frame ? say("forAndAgainst", witnesses.supporting, witnesses.contrary) : say("unweighed", witnesses.independent);
 }
 
 function claimRecord(claim) {

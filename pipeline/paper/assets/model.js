@@ -1,4 +1,4 @@
-// The data of pipeline/report/view.py, with the indexes that the views need.
+// The data of pipeline/paper/view.py, with the indexes that the views need.
 
 const leaves = new Map(data.leaves.map((leaf) => [leaf.id, leaf]));
 const books = new Map(data.books.map((book) => [book.id, book]));
@@ -12,16 +12,8 @@ const footnotesOn = groupBy(
 );
 
 const pairOf = (entry) => `${entry.piece_id} ${entry.theme}`;
-const builtDecisions = new Map(data.decisions.map((entry) => [pairOf(entry), entry]));
-const decisions = new Map((data.pending ?? data.decisions).map((entry) => [pairOf(entry), entry]));
+const decisions = new Map(data.decisions.map((entry) => [pairOf(entry), entry]));
 const rulingOn = (passage) => decisions.get(pairOf(passage))?.decision ?? null;
-
-/** Whether the passage is in the final corpus, or will be after the next build. */
-function isKept(passage) {
-  if (rulingOn(passage)) return rulingOn(passage) === "accept";
-  const wasRuled = builtDecisions.get(pairOf(passage))?.decision;
-  return wasRuled ? ["consensus", "arbitrated"].includes(passage.outcome) : passage.final;
-}
 
 function placeOf(leaf) {
   return [leaf.position, leaf.pages].filter(Boolean).join("，");
@@ -32,6 +24,3 @@ function passageLink(id) {
   const label = leaf ? `《${leaf.title}》${placeOf(leaf)}` : id;
   return h("a.source", { href: `#evidence/${encodeURIComponent(id)}`, lang: "zh-Hant" }, label);
 }
-
-/** What the review page adds. The report has none of it. */
-let desk = null;

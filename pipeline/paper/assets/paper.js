@@ -2,14 +2,15 @@
 
 const site = {
   views: { overview, evidence, timeline, outline, claims, ...(data.annex && { [data.annex.name]: annex }), graph },
-  home: desk ? "evidence" : "overview",
+  home: "overview",
   title: data.title ?? data.idea,
-  subtitle: () => [say(desk ? "reviewing" : "report"), data.title && ` · ${data.idea}`],
-  banner: desk?.banner,
+  subtitle: () => [say("report"), data.title && ` · ${data.idea}`],
 
   enter(view, detail) {
-    if (view === "evidence") browser.asked = detail ? { piece: detail } : { ...browser.asked, piece: null };
+    if (view !== "evidence") return;
+    browser.asked = history.state?.asked ?? (detail ? { piece: detail } : { ...browser.asked, piece: null });
   },
+  place: (view) => view === "evidence" && { asked: browser.asked, drawn: browser.list.children.length },
   print: () => showMore(browser.found.length),
 };
 

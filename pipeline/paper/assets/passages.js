@@ -3,48 +3,42 @@
 function card(passage, terms) {
   const leaf = leaves.get(passage.piece_id);
   const book = books.get(leaf.book);
-  const element = h("article.card", { tabindex: desk ? 0 : null, "data-piece": leaf.id },
+  return h(passage.final ? "article.card" : "article.card.outside", { "data-piece": leaf.id },
     h("header",
       h("h3", { lang: "zh-Hant" }, `《${leaf.title}》`, h("span", placeOf(leaf))),
       h("p.byline", { lang: "zh-Hant" }, book.dynasty && `〔${book.dynasty}〕`, book.authors, book.authors && " · ", leaf.edition),
-      h("p.chips")),
+      chips(passage)),
     sourceText(leaf, terms),
     (leaf.before || leaf.after) && neighbours(leaf, terms),
-    leaf.sheet && desk?.collation(leaf),
-    h("dl.opinions"),
+    opinions(passage),
     h("footer",
       h("span.citation", leaf.citation),
       h("span.actions",
         h("button.plain", { onclick: (event) => copy(leaf.citation, event.target) }, say("copy")),
         leaf.url && h("a", { href: leaf.url, target: "_blank", rel: "noreferrer" }, "Kanripo ↗"),
         (footnotesOn.get(leaf.id) ?? []).map(([, n]) => h("a", { href: `#outline/${n}` }, say("inFootnotes", n)))),
-      h("code", leaf.id)),
-    desk?.controls(passage));
-  element.passage = passage;
-  return refresh(element);
+      h("code", leaf.id)));
 }
 
-/** Redraw what a decision changes, and leave the focus where it is. */
-function refresh(element) {
-  const { passage } = element;
+function chips(passage) {
   const ruling = rulingOn(passage);
-  const note = decisions.get(pairOf(passage))?.note;
-  element.classList.toggle("outside", !isKept(passage));
-  fill(element.querySelector(".chips"),
+  return h("p.chips",
     h("span.chip.theme", passage.theme),
     passage.level && h("span.chip", say("levelOf", say(passage.level))),
     h(`span.chip.${passage.outcome}`, say(passage.outcome)),
     ruling && h(`span.chip.${ruling}`, say(ruling)),
-    !ruling && !isKept(passage) && ["consensus", "arbitrated"].includes(passage.outcome) && h("span.chip", say("outside")),
+    !ruling && !passage.final && ["consensus", "arbitrated"].includes(passage.outcome) && h("span.chip", say("outside")),
     leaves.get(passage.piece_id).sheet && h("span.chip.unresolved", say("byOcr")),
     counterEvidence.has(passage.piece_id) && h("span.chip.contradicts", say("counter")),
     quoted.has(passage.piece_id) && h("span.chip.quoted", say("quoted")));
-  fill(element.querySelector(".opinions"),
+}
+
+function opinions(passage) {
+  const note = decisions.get(pairOf(passage))?.note;
+  return h("dl.opinions",
     Object.entries(passage.opinions).map(([role, said]) =>
       [h("dt", say(role), h("small", players[role] ?? say("lexical"))), h("dd", opinion(said))]),
     note && [h("dt", say("person")), h("dd", note)]);
-  desk?.refresh(element);
-  return element;
 }
 
 function opinion(said) {

@@ -25,8 +25,7 @@ function draw() {
     masthead(isDark),
     h("nav", h("div", Object.keys(site.views).map((view) =>
       h("a", { href: `#${view}`, "aria-current": view === current && "page" }, say(view))))),
-    views.map((view) => h(`main.${view}`, printing && h("h2.part", say(view)), site.views[view]())),
-    site.banner);
+    views.map((view) => h(`main.${view}`, printing && h("h2.part", say(view)), site.views[view]())));
   if (printing) site.print?.();
   return detail && document.getElementById(`${current}-${detail}`);
 }
@@ -50,14 +49,23 @@ function masthead(isDark) {
       h("button.plain", { onclick: () => print() }, say("print"))));
 }
 
+/** So that Back and a reload return to the same filters and the same line. */
+function keepPlace() {
+  history.replaceState({ scrolled: scrollY, ...site.place?.(route()[0]) }, "");
+}
+
 function visit() {
   const sought = draw();
+  if (history.state) return scrollTo(0, history.state.scrolled);
   if (!sought) return scrollTo(0, 0);
   sought.classList.add("sought");
   sought.scrollIntoView({ block: sought.matches(".claim") ? "start" : "center" });
 }
 
-addEventListener("hashchange", visit);
+history.scrollRestoration = "manual";
+addEventListener("click", keepPlace, true);
+addEventListener("scrollend", keepPlace);
+addEventListener("popstate", visit);
 addEventListener("beforeprint", () => ((printing = true), draw()));
 addEventListener("afterprint", () => ((printing = false), draw()));
 prefersDark.addEventListener("change", draw);

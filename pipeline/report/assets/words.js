@@ -2,7 +2,6 @@
 
 const WORDS = {
   report: ["史料报告", "Evidence report"],
-  reviewing: ["史料审读", "Evidence review"],
   overview: ["概览", "Overview"],
   evidence: ["史料", "Evidence"],
   timeline: ["编年", "Timeline"],
@@ -105,6 +104,9 @@ const WORDS = {
   verdict: ["裁定", "Verdict"],
   confidence: ["把握", "Confidence"],
   independent: ["独立来源", "Witnesses"],
+  forAndAgainst: ["支持 {}，相反 {}", "{} for, {} against"],
+  unweighed: ["{}，未衡量", "{}, not weighed"],
+  witnessesNote: ["独立来源不是页数：同一文书的几页、几种书转抄的同一段话，都只算一个。", "Witnesses are not pages: the pages of one document, or one passage that several books copy, count once. "],
   points: ["{} 分", "{} points"],
   cappedPoints: ["{} 分，受限", "{} points, capped"],
   mayClaim: ["可以说", "May claim"],
@@ -126,33 +128,8 @@ const WORDS = {
   related: ["相关：", "Related: "],
   from: ["来自 {}", "from {}"],
 
-  doAccept: ["收入", "Accept"],
-  doReject: ["剔除", "Reject"],
-  note: ["批注，回车保存", "Note; Enter saves it"],
-  keys: ["J / K 下一条、上一条　A 收入　R 剔除　U 改回未审　N 批注　C 前后页　/ 检索　S 检索全部　M 查漏", "J / K next, previous · A accept · R reject · U undecide · N note · C context · / search · S search all · M missed"],
-  progress: ["已审 {} 条", "{} decided"],
-  saved: ["已存入 review.yaml。运行 kaoju build 后生效。", "Saved to review.yaml. It takes effect at the next kaoju build."],
-  unsaved: ["没有保存：{}", "Not saved: {}"],
-  failed: ["没有成功：{}", "That failed: {}"],
-  unreachable: ["连不上 kaoju review，请重新运行它。", "kaoju review does not answer. Start it again."],
-  restarted: ["kaoju review 已重新启动，请刷新本页。", "kaoju review was started anew. Load this page again."],
-  missed: ["查漏", "Likeliest missed"],
-  missedNote: ["最可能漏掉的 {} 页。审定几条后再查，会照你的取舍重排。", "The {} pages most likely to have been missed. Decide some and ask again: it learns from you."],
-  searchAll: ["检索全部所选书", "Search the whole scope"],
-  searching: ["正在检索……", "Searching…"],
-  foundAll: ["原书中有 {} 页含“{}”，显示 {} 页", "{} pages of the books hold “{}”; {} are shown"],
-
   byOcr: ["OCR，待校", "OCR text"],
   uncertain: ["存疑", "In doubt"],
-  amended: ["模型已改", "Amended by the model"],
-  collated: ["已校", "Collated"],
-  margin: ["版心等，未收", "Margin, left out"],
-  suggestion: ["模型读作（未采用）：{}", "The model read, but was not followed: {}"],
-  recognised: ["原识别：{}", "First read as: {}"],
-  lineText: ["这一行的文字", "The text of this line"],
-  collate: ["对照图像校改", "Collate with the image"],
-  collateHint: ["{}　改字后按回车保存；不改而按回车，记为已校。", "{} · Enter saves a line, or marks it as right."],
-  corrected: ["已存入 corrections.yaml。运行 kaoju build 后生效。", "Saved to corrections.yaml. It takes effect at the next kaoju build."],
 };
 
 // The steps of the build by their functions. In English, and for any other, the function's name serves.

@@ -1,0 +1,331 @@
+"""Judge the evidence page by page. A page is shown once, with all of its themes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pipeline.api import Project, Workspace
+from pipeline.api.bench import Download, Paged, call, paged, writer
+from pipeline.api.bench.reading import Leaf, leaf_of, located, shelves
+from pipeline.api.finding import witness_at
+from pipeline.api.library import shelves_of
+from pipeline.api.review import check_reviewable, likely_missed
+from pipeline.contracts.base import Model
+from pipeline.contracts.errors import KaojuError
+from pipeline.contracts.phrasebook import Phrasebook
+from pipeline.contracts.yaml_edit import ListFile
+from pipeline.corpus.index.shelf import Shelf
+from pipeline.manuscript.files import DRAFT
+from pipeline.paper.chronology import Entry, chronology
+from pipeline.paper.spreadsheet import Cell, spreadsheet
+from pipeline.project.built import Built
+from pipeline.project.project import ProjectFolder
+from pipeline.screening.documents import Attribution, Kind, corrections_in
+from pipeline.screening.dossier import Case, Dossier, Outcome
+from pipeline.screening.evidence import Witness
+from pipeline.screening.files import DOSSIER, EVIDENCE, REVIEW, THEMES
+from pipeline.screening.review import Decision, Pair
+from pipeline.screening.review_file import record
+from pipeline.screening.verdicts import Level, Verdict
+from pipeline.text.folding import fold
+from pipeline.text.markdown import one_line
+from pipeline.text.quotations import only_words, without_notes
+
+say = Phrasebook("paper/cards")
+
+MAX_NOTE = 2000
+_TELLING = 20
+"""Characters that tell where a stretch opens or closes."""
+Ruling = Literal["accept", "reject"]
+State = Literal[
+    "", "kept", "undecided", "accept", "reject", "dismissed", "unresolved", "quoted", "unquoted"
+]
+
+
+@dataclass(frozen=True)
+class UnderTheme:
+    theme: str
+    outcome: Outcome
+    level: Level | None
+    reasons: list[str]
+    """The models'."""
+    is_found: bool
+    """Whether it is in the final corpus unless a person says otherwise."""
+    decision: Ruling | None
+
+    @property
+    def is_kept(self) -> bool:
+        return self.decision == "accept" or (self.is_found and not self.decision)
+
+
+@dataclass(frozen=True)
+class Judged:
+    leaf: Leaf
+    themes: list[UnderTheme]
+    note: str
+    is_quoted: bool
+
+
+class Wanted(Model):
+    words: str = ""
+    theme: str = ""
+    book: str = ""
+    state: State = ""
+    also: list[str] = []
+    """Pages that were just decided, and keep their places so that paging on skips none."""
+
+
+@dataclass(frozen=True)
+class Judging:
+    pages: Paged[Judged]
+    themes: list[str]
+    books: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class _Screened:
+    dossier: Dossier
+
+    @cached_property
+    def cases(self) -> dict[str, list[Case]]:
+        """What could not be judged comes first."""
+        by_page = defaultdict[str, list[Case]](list)
+        for case in sorted(self.dossier.cases, key=lambda case: case.outcome != "unresolved"):
+            by_page[case.piece_id].append(case)
+        return by_page
+
+    @cached_property
+    def words(self) -> dict[str, str]:
+        return {piece_id: _searchable(page.text) for piece_id, page in self.dossier.pages.items()}
+
+
+def _searchable(text: str) -> str:
+    return fold(f"{only_words(text)} {only_words(without_notes(text))}")
+
+
+@lru_cache(maxsize=2)
+def _screened(file: Path, _stamp: object) -> _Screened:
+    return _Screened(DOSSIER.read(file))
+
+
+class _Findings:
+    """The last build's findings, under the decisions of now."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = folder = project._folder
+        check_reviewable(folder)
+        file = folder.path(DOSSIER)
+        self.screened = _screened(file, (file.stat().st_mtime_ns, file.stat().st_size))
+        self.themes = [theme.theme for theme in THEMES.read(folder.path(THEMES))]
+        self.decisions = defaultdict[str, dict[str, Decision]](dict)
+        for decision in folder.review.read():
+            if theme := next((t for t in self.themes if fold(t) == fold(decision.theme)), None):
+                self.decisions[decision.piece_id][theme] = decision
+
+    @cached_property
+    def quoted(self) -> set[str]:
+        try:
+            return set(DRAFT.read(self.project.path(DRAFT)).for_print().piece_ids)
+        except (KaojuError, OSError):  # the text's own screen says so
+            return set()
+
+    @cached_property
+    def added(self) -> dict[str, Witness]:
+        """The pages that were decided on since the last build, and that no screener found."""
+        missing = [i for i in self.decisions if i not in self.screened.dossier.pages]
+        with shelves_of(self.project) if missing else nullcontext(list[Shelf]()) as some:
+            numbers = ((i, shelf, shelf.number_of(i)) for i in missing for shelf in some)
+            return {i: witness_at(shelf, n) for i, shelf, n in numbers if n is not None}
+
+    def under_themes(self, piece_id: str) -> list[UnderTheme]:
+        decided, cases = self.decisions.get(piece_id, {}), self.screened.cases.get(piece_id, [])
+        known = {case.theme for case in cases}
+        return [
+            UnderTheme(
+                theme=case.theme,
+                outcome=case.outcome,
+                level=case.level,
+                reasons=[
+                    *dict.fromkeys(
+                        v.reason
+                        for v in case.opinions.values()
+                        if isinstance(v, Verdict) and v.reason
+                    )
+                ],
+                is_found=case.outcome in ("consensus", "arbitrated")
+                and (case.final or (piece_id, case.theme) in self._built_rulings),
+                decision=decided[case.theme].decision if case.theme in decided else None,
+            )
+            for case in (*cases, *(Case.unselected(piece_id, t) for t in decided if t not in known))
+        ]
+
+    @cached_property
+    def _built_rulings(self) -> set[Pair]:
+        return set(REVIEW.read(self.project.path(REVIEW)).rulings)
+
+    def witness(self, piece_id: str) -> Witness:
+        page = self.screened.dossier.pages.get(piece_id)
+        return page.witness(self.screened.dossier.books) if page else self.added[piece_id]
+
+    def judged(self, witness: Witness) -> Judged:
+        notes = (decision.note for decision in self.decisions.get(witness.piece_id, {}).values())
+        note, themes = "　".join(filter(None, notes)), self.under_themes(witness.piece_id)
+        return Judged(leaf_of(witness), themes, note, witness.piece_id in self.quoted)
+
+    def fitting(self, wanted: Wanted) -> list[str]:
+        terms = [term for term in (fold(only_words(word)) for word in wanted.words.split()) if term]
+        pages, found = (
+            self.screened.dossier.pages,
+            [*dict.fromkeys([*self.added, *self.screened.cases])],
+        )
+        if wanted.book:
+            found = [
+                i for i in found if (pages.get(i) or self.added[i]).locator.book == wanted.book
+            ]
+        if terms:
+            texts = self.screened.words | {i: _searchable(w.text) for i, w in self.added.items()}
+            found = [i for i in found if all(term in texts[i] for term in terms)]
+        if wanted.theme or wanted.state:
+            found = [i for i in found if i in wanted.also or self._is_in_state(i, wanted)]
+        return found
+
+    def _is_in_state(self, piece_id: str, wanted: Wanted) -> bool:
+        themes = self.under_themes(piece_id)
+        tests: dict[State, Callable[[UnderTheme], bool]] = {
+            "": lambda _: True,
+            "kept": lambda one: one.is_kept,
+            "undecided": lambda _: not any(one.decision for one in themes),
+            "quoted": lambda _: piece_id in self.quoted,
+            "unquoted": lambda one: one.is_kept and piece_id not in self.quoted,
+        }
+        test = tests.get(wanted.state, lambda one: wanted.state in (one.decision, one.outcome))
+        return any(wanted.theme in ("", one.theme) and test(one) for one in themes)
+
+
+@call
+def evidence(project: Project, wanted: Wanted, page: int) -> Judging:
+    findings = _Findings(project)
+    dossier = findings.screened.dossier
+    found = {one.locator.book for one in dossier.pages.values()}
+    books = [(book.id, book.title) for book in dossier.books.values() if book.id in found]
+    shown = paged(
+        findings.fitting(wanted), page, lambda piece_id: findings.judged(findings.witness(piece_id))
+    )
+    return Judging(shown, findings.themes, books)
+
+
+@call
+def missed(project: Project, theme: str) -> Judging:
+    """Each is offered under the theme that it seems to bear on."""
+    findings = _Findings(project)
+
+    def offered(pair: tuple[str, Witness]) -> Judged:
+        name, judged = pair[0], findings.judged(pair[1])
+        themes = [one for one in judged.themes if one.theme == name]
+        return replace(
+            judged, themes=themes or [UnderTheme(name, "unselected", None, [], False, None)]
+        )
+
+    return Judging(
+        paged(likely_missed(findings.project, theme or None), 1, offered), findings.themes, []
+    )
+
+
+@call
+def export_evidence(project: Project, wanted: Wanted) -> Download:
+    findings = _Findings(project)
+
+    def rows() -> Iterator[list[Cell]]:
+        for judged in map(findings.judged, map(findings.witness, findings.fitting(wanted))):
+            leaf, kept = judged.leaf, "、".join(one.theme for one in judged.themes if one.is_kept)
+            place = leaf.dynasty, leaf.title, leaf.position, leaf.pages
+            yield [*map(Cell, (*place, leaf.text, kept, judged.note, leaf.id))]
+
+    return Download(
+        f"{project.name} {say('judged_sheet')}.xlsx",
+        spreadsheet(say("judged_sheet"), say("judged_columns"), rows()),
+    )
+
+
+@call
+def themes_of(project: Project, piece_id: str) -> dict[str, bool]:
+    """Each theme, with whether the page is kept under it. There are none before the evidence is built."""
+    if project.kind != "paper" or not project._folder.path(DOSSIER).exists():
+        return {}
+    findings = _Findings(project)
+    return dict.fromkeys(findings.themes, False) | {
+        t.theme: t.is_kept for t in findings.under_themes(piece_id)
+    }
+
+
+@writer
+def decide(project: Project, piece_id: str, decisions: dict[str, Ruling | None]) -> None:
+    """By theme. A page from outside the scope is listed there by itself."""
+    findings = _Findings(project)
+    if unknown := decisions.keys() - set(findings.themes):
+        raise KaojuError(f"the project has no theme '{min(unknown)}'", "load the page again.")
+    if piece_id not in findings.screened.dossier.pages and any(decisions.values()):
+        bring_into_scope(findings.project, piece_id)
+    for theme, decision in decisions.items():
+        record(findings.project.review, (piece_id, theme), {"decision": decision})
+
+
+def bring_into_scope(project: ProjectFolder, piece_id: str) -> None:
+    with shelves_of(project) as some:
+        if any(shelf.number_of(piece_id) is not None for shelf in some):
+            return
+    with shelves(Workspace(project.workspace.root), project) as some:
+        located(some, piece_id)
+    project.add_to_scope([piece_id])
+
+
+@writer
+def annotate(
+    project: Project,
+    piece_id: str,
+    theme: str,
+    was: str,
+    now: Annotated[str, Field(max_length=MAX_NOTE)],
+) -> str:
+    """If the note has changed elsewhere since it `was` so, both stand. Return it as it is saved."""
+    findings, was, now = _Findings(project), one_line(was), one_line(now)
+    noted = {
+        name: one.note for name, one in findings.decisions.get(piece_id, {}).items() if one.note
+    }
+    current = "　".join(noted.values())
+    if was and was in current and not (was in now and now in current):
+        note = current.replace(was, now, 1)
+    else:
+        note = current if now in current else f"{current}　{now}".strip()
+    for name in {*noted, theme} if note != current else ():
+        record(findings.project.review, (piece_id, name), {"note": note * (name == theme)})
+    return note.strip()
+
+
+@call
+def timeline(project: Project, page: int) -> Paged[Entry]:
+    return paged(chronology(Built(project._folder).read(EVIDENCE)), page, lambda entry: entry)
+
+
+@writer
+def correct_voice(
+    project: Project,
+    piece_ids: list[str],
+    words: str,
+    kind: Kind | Literal["none"],
+    author: str,
+    date: str,
+) -> None:
+    """For the stretch that has these words, from the next build on."""
+    file = project._folder.attributions
+    corrections_in(file)  # a file with a fault is reported, and left alone
+    ends = {"opens": words[:_TELLING], "closes": words[-_TELLING:]}
+    document = ListFile(file.text(), file.path)
+    document.append(Attribution(piece_ids=piece_ids, **ends, kind=kind, author=author, date=date))
+    document.save()

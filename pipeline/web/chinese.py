@@ -1,0 +1,62 @@
+"""Say in Chinese what went wrong. Kaoju's own message, which is in English, goes with it as the detail."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from pipeline.contracts.base import describe
+from pipeline.contracts.errors import KaojuError, as_kaoju_error
+from pipeline.contracts.yaml_text import parse_yaml
+
+MESSAGES = Path(__file__).with_name("messages.yaml")
+
+_UNKNOWN = (
+    "这一步没有做成。",
+    "已完成的工作都还在。请展开下面的原始信息查看原因，或把它发给懂行的人。",
+)
+_NOTICE = "有一条提示，见原始信息。"
+
+
+@dataclass(frozen=True)
+class Trouble:
+    cause: str
+    remedy: str
+    place: str
+    detail: str
+
+
+@cache
+def _patterns() -> list[tuple[re.Pattern[str], str, str]]:
+    """In a message there, {} stands for any words, and {0} or {1} brings them into the Chinese."""
+    entries = parse_yaml(MESSAGES.read_text("utf-8"), MESSAGES)
+    return [
+        (re.compile("(.+?)".join(map(re.escape, english.split("{}"))), re.DOTALL), cause, remedy)
+        for english, (cause, remedy) in (entries.items() if isinstance(entries, dict) else ())
+    ]
+
+
+def _translated(english: str) -> tuple[str, str] | None:
+    for pattern, cause, remedy in _patterns():
+        if match := pattern.search(english):
+            return cause.format(*match.groups()), remedy.format(*match.groups())
+    return None
+
+
+def sentence(english: str) -> Trouble:
+    """For a warning, or a reason why a task is stale."""
+    return Trouble(*(_translated(english + "\n") or (_NOTICE, "")), place="", detail=english)
+
+
+def trouble_of(error: Exception) -> Trouble:
+    if isinstance(error, ValidationError):
+        error = KaojuError(describe(error), "correct the file and run again.")
+    elif isinstance(error, OSError):
+        error = as_kaoju_error(error)
+    if not isinstance(error, KaojuError):
+        return Trouble(*_UNKNOWN, place="", detail=repr(error))
+    place = Path(error.file).name if error.file else ""
+    place += f" 第 {error.line} 行" if error.line else ""
+    return Trouble(*(_translated(f"{error.cause}\n{error.remedy}") or _UNKNOWN), place, str(error))

@@ -1,0 +1,125 @@
+// Connecting a model. A key goes to the server, and never comes back.
+
+import { useState } from "preact/hooks";
+import { type Asks, call, translate } from "../api";
+import { announce, Await, Button, Fault, Form, refresh, useAction, useCall } from "../loading";
+import { Line, Menu, numberIn, Panel, Settled } from "../parts";
+import { to } from "../place";
+import type { Models as Cast, Trouble } from "../types";
+import { count, PROVIDERS, ROLES } from "../words";
+
+type Role = Asks<"connect">["roles"][number];
+
+export function Models({ project }: { project: string }) {
+  const [faults, setFaults] = useState<Trouble[] | null>(null);
+  const [, run] = useAction();
+
+  async function test() {
+    setFaults(null);
+    const failed = (await call("try_models", {})).filter((finding) => !finding.ok);
+    setFaults(await translate([...new Set(failed.map((finding) => finding.detail))]));
+  }
+
+  async function setBudget(typed: string) {
+    await call("set_budget", { tokens: numberIn(typed) ?? 0 });
+    announce("预算已保存。");
+  }
+
+  return (
+    <Await of={useCall("models", {})}>
+      {(cast) => (
+        <>
+          <Panel title="连接模型" hint="模型负责筛选和撰写，引文和脚注由程序核对。不连模型也能检索，并按字面辑出史料。">
+            <Connect cast={cast} test={test} />
+            {faults?.map((trouble) => (
+              <Fault trouble={trouble} />
+            ))}
+            {faults?.length === 0 && (
+              <p class="notice good">
+                {cast.players.some((one) => one.is_relayed) ? "已设为中转，无从测试。" : "连接正常。"}
+                <a href={to("")}>{project ? "回到课题" : "去建立或打开课题"} →</a>
+              </p>
+            )}
+          </Panel>
+          {cast.players.some((one) => one.model) && (
+            <Panel title="现在的分工">
+              <dl>
+                {cast.players.map((one) => (
+                  <>
+                    <dt>{ROLES[one.role]}</dt>
+                    <dd>
+                      {one.model ?? "不用模型"}
+                      {one.is_relayed && "（中转）"}
+                    </dd>
+                  </>
+                ))}
+              </dl>
+              <Settled
+                label="单次生成的预算（词元）"
+                hint="词元是模型计费的单位，一个汉字约合一个。用到这个数就停下。"
+                value={count(cast.budget)}
+                set={(typed) => run(() => setBudget(typed))}
+              />
+              <p>
+                <Button act={test}>再测试一次</Button>
+              </p>
+            </Panel>
+          )}
+        </>
+      )}
+    </Await>
+  );
+}
+
+function Connect({ cast, test }: { cast: Cast; test: () => Promise<void> }) {
+  const blank = { provider: "deepseek", address: "", model: "", key: "", role: "", input: "", output: "" };
+  const [form, setForm] = useState(blank);
+  const field = (name: keyof typeof form) => ({
+    value: form[name],
+    set: (value: string) => setForm((old) => ({ ...old, [name]: value })),
+  });
+  const isRelay = form.provider === "relay";
+
+  async function connect() {
+    const [input, output] = [numberIn(form.input), numberIn(form.output)];
+    await call("connect", {
+      server: form.provider || form.address,
+      model: form.model,
+      key: isRelay ? "" : form.key,
+      roles: form.role ? [form.role as Role] : [],
+      price: input !== null && output !== null ? { input, output } : null,
+    });
+    setForm({ ...form, key: "" });
+    refresh();
+    await test();
+  }
+
+  return (
+    <Form submit="保存并测试" act={connect}>
+      <Menu
+        label="服务商"
+        {...field("provider")}
+        options={[
+          ...cast.providers.map((name) => [name, PROVIDERS[name] ?? name] as const),
+          ["", "其他：自己填地址"],
+          ["relay", "没有密钥：把请求导出，交给对话助手回答（中转）"],
+        ]}
+      />
+      {!form.provider && <Line label="地址" required {...field("address")} example="https://…/v1" />}
+      <Line label="模型名称" required {...field("model")} hint="照服务商网页上列出的名称填写。" />
+      {!isRelay && <Line label="密钥" secret {...field("key")} hint="即 API Key，只存在本机。已存过的可以留空。" />}
+      <details>
+        <summary>价格与分工（可不填）</summary>
+        <div class="grid">
+          <Line label="每百万输入词元的价格" {...field("input")} />
+          <Line label="每百万输出词元的价格" {...field("output")} />
+          <Menu
+            label="用于"
+            {...field("role")}
+            options={[["", "所有环节"], ...cast.players.map(({ role }) => [role, ROLES[role] ?? role] as const)]}
+          />
+        </div>
+      </details>
+    </Form>
+  );
+}

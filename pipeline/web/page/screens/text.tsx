@@ -1,0 +1,179 @@
+// The paper's text. A citation is shown as its note's number, and opens its page.
+
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { search, searchKeymap } from "@codemirror/search";
+import { Annotation, EditorState, type Range, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, keymap, WidgetType } from "@codemirror/view";
+import { useEffect, useRef } from "preact/hooks";
+import { call } from "../api";
+import { announce, Button, refresh, useLoading } from "../loading";
+import { choose, openPage } from "../place";
+import { insertion } from "../reader";
+import { Edit, saveAll } from "../saving";
+import type { Apparatus } from "../types";
+import { count } from "../words";
+
+const CITATION = /(?:「([^「」]*)」[。，；！？]? ?)?(\[@(?:[^\]{\n]|\{(?:[^}\\\n]|\\.)*\})*\])/g;
+const SEARCHING = { Find: "查找", Replace: "替换为", next: "下一个", previous: "上一个", all: "全选", replace: "替换" };
+const PHRASES = {
+  ...SEARCHING,
+  "replace all": "全部替换",
+  "match case": "分大小写",
+  regexp: "正则",
+  "by word": "整词",
+};
+
+class NoteMark extends WidgetType {
+  constructor(
+    readonly number: number,
+    readonly label: string,
+    readonly id: string | undefined,
+    readonly words: string,
+  ) {
+    super();
+  }
+
+  eq(other: NoteMark) {
+    return JSON.stringify(this) === JSON.stringify(other);
+  }
+
+  toDOM(view: EditorView) {
+    const mark = Object.assign(document.createElement("button"), { className: "note-mark", title: this.label });
+    mark.textContent = String(this.number);
+    mark.onclick = () => {
+      if (!this.id) return announce(this.label);
+      openPage(this.id, this.words);
+      const effects = EditorView.scrollIntoView(view.posAtDOM(mark), { yMargin: 100 });
+      setTimeout(() => view.dispatch({ effects }), 100); // the text is narrower beside the book
+    };
+    return mark;
+  }
+}
+
+/** What is dressed in the text, and those parts of it that the cursor steps over. */
+function dressing(state: EditorState, apparatus?: Apparatus): { all: DecorationSet; whole: DecorationSet } {
+  const [looks, whole]: [Range<Decoration>[], Range<Decoration>[]] = [[], []];
+  const faulty = new Set(apparatus?.faulty.flatMap((block) => block.split("\n")));
+  let number = 0;
+  for (let at = 1; at <= state.doc.lines; at++) {
+    const { from, text } = state.doc.line(at);
+    const [sign = ""] = /^(#+|>) /.exec(text) ?? [];
+    const look = [
+      sign[0] === "#" && "heading",
+      sign[0] === ">" && "block",
+      !text && "gap",
+      faulty.has(text) && "faulty",
+    ];
+    if (look.some(Boolean)) looks.push(Decoration.line({ class: look.filter(Boolean).join(" ") }).range(from));
+    if (sign) looks.push(Decoration.mark({ class: "sign" }).range(from, from + sign.length));
+    for (const { 0: all, 1: quoted, 2: citation = "", index } of text.matchAll(CITATION)) {
+      const [start, end] = [from + index, from + index + all.length];
+      const keys = [...citation.matchAll(/@([^\s;；,，\]]+)/g)].map(([, key = ""]) => key);
+      const words = quoted ?? /\{(.*?)\}/.exec(citation)?.[1] ?? (sign[0] === ">" ? text.slice(2, index) : "");
+      const label = keys.map((key) => apparatus?.sources[key]?.label ?? key).join("\n");
+      const page = keys.find((key) => /^(pb|doc):/.test(key));
+      const widget = new NoteMark(++number, label, page, words.replace(/\\(.)/g, "$1"));
+      if (quoted) looks.push(Decoration.mark({ class: "quoted" }).range(start, start + quoted.length + 2));
+      whole.push(Decoration.replace({ widget }).range(end - citation.length, end));
+    }
+  }
+  return { all: Decoration.set([...looks, ...whole], true), whole: Decoration.set(whole) };
+}
+
+const fromOutside = Annotation.define<true>();
+const informed = StateEffect.define<Apparatus | undefined>();
+const dressed = StateField.define<ReturnType<typeof dressing> & { apparatus?: Apparatus }>({
+  create: (state) => dressing(state),
+  update(old, change) {
+    const apparatus = change.effects.find((effect) => effect.is(informed))?.value ?? old.apparatus;
+    return change.docChanged || apparatus !== old.apparatus ? { ...dressing(change.state, apparatus), apparatus } : old;
+  },
+  provide: (field) => [
+    EditorView.decorations.from(field, ({ all }) => all),
+    EditorView.atomicRanges.of((view) => view.state.field(field).whole),
+  ],
+});
+
+export function Text({ project }: { project: string }) {
+  return (
+    <Edit file="text" project={project}>
+      {(text, change, saves) => <Editor project={project} text={text} change={change} saves={saves} />}
+    </Edit>
+  );
+}
+
+function Editor(props: { project: string; text: string; change: (text: string) => void; saves: number }) {
+  const { project, text } = props;
+  const apparatus = useLoading(() => call("apparatus", { project }), props.saves).value;
+  const parent = useRef<HTMLDivElement>(null);
+  const editor = useRef<EditorView | null>(null);
+
+  useEffect(() => {
+    const view = (editor.current = new EditorView({
+      parent: parent.current as HTMLElement,
+      doc: text,
+      extensions: [
+        dressed,
+        history(),
+        search({ top: true }),
+        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+        EditorState.phrases.of(PHRASES),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": "正文" }),
+        EditorView.updateListener.of(({ transactions, state }) => {
+          if (transactions.some((one) => one.docChanged && !one.annotation(fromOutside)))
+            props.change(state.doc.toString());
+        }),
+      ],
+    }));
+    insertion.value = (markdown, asBlock) => {
+      const { head } = view.state.selection.main;
+      const from = asBlock ? view.state.doc.lineAt(head).to : head;
+      const insert = asBlock ? `\n\n${markdown}` : markdown;
+      view.dispatch({ changes: { from, insert }, selection: { anchor: from + insert.length }, scrollIntoView: true });
+      view.focus();
+    };
+    return () => ((insertion.value = null), view.destroy());
+  }, []);
+
+  useEffect(() => {
+    const view = editor.current;
+    if (!view || view.state.doc.toString() === text) return;
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations: fromOutside.of(true) });
+  }, [text]);
+  useEffect(() => editor.current?.dispatch({ effects: informed.of(apparatus) }), [apparatus]);
+
+  function showFault() {
+    const anchor = text.indexOf(apparatus?.faulty[0] ?? "");
+    if (anchor >= 0) editor.current?.dispatch({ effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+  }
+
+  async function takeNewer() {
+    await saveAll();
+    const { changes, conflicts } = await call("merge", { project, file: null });
+    announce(`并入了 ${changes} 处。${conflicts.length ? "标着【冲突】的地方，请各留一方。" : ""}`);
+    refresh();
+  }
+
+  return (
+    <>
+      <p class="row pinned">
+        <button onClick={() => choose({ find: " ", read: undefined })}>插入引文</button>
+        <small class="grow">
+          约 {count(text.replace(CITATION, "$1").replace(/\s/g, "").length)} 字。直接改写即可；点注号看原书。
+        </small>
+        {!!apparatus?.faulty.length && (
+          <button class="reject" onClick={showFault}>
+            {apparatus.faulty.length} 段的引文与原书不符或缺出处
+          </button>
+        )}
+      </p>
+      {apparatus?.has_newer && (
+        <p class="notice">
+          你改过正文之后，程序又生成了新的内容。<Button act={takeNewer}>并入新生成的部分</Button>
+        </p>
+      )}
+      <div class="panel manuscript" ref={parent} />
+    </>
+  );
+}
