@@ -9,6 +9,11 @@ if ! command -v uv >/dev/null; then
     command -v uv >/dev/null || { echo "uv could not be installed. Check the network, and try again." >&2 && exit 1; }
 fi
 
+# The typesetter, pandoc, is built for Intel's processors.
+if [ "$(uname -sm)" = "Darwin arm64" ] && ! arch -x86_64 /usr/bin/true 2>/dev/null; then
+    softwareupdate --install-rosetta || true
+fi
+
 # Projects are kept apart from the program, so that a newer one can replace it.
 mkdir -p "$HOME/Kaoju-projects"
 cd "$HOME/Kaoju-projects"

@@ -48,6 +48,7 @@ def test_the_wheel_builds_the_demo_outside_the_checkout(tmp_path):
         python(code, *arguments, folder=tmp_path / "work")
 
     (tmp_path / "work").mkdir()
+    assert (tmp_path / "site/pipeline/web/static/workbench.js").is_file()
     kaoju("init")
     python(FROM_PYTHON, folder=tmp_path)
     kaoju("build")

@@ -1,5 +1,6 @@
 """The workspace's books: find them in the catalogue, and fetch them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -42,7 +43,7 @@ def find_books(query: str, corpus: Path) -> list[Listing]:
     catalog, on_disk = Catalog(corpus), set(books_on_disk(corpus))
     if not catalog:
         raise KaojuError(f"there is no catalogue in {corpus}", "run 'kaoju fetch KR-Catalog'.")
-    words = fold(query).lower().split()
+    words = re.sub("[《》〈〉，、]", " ", fold(query)).lower().split()
     return [
         Listing(book.id, book.title, book.dynasty, _names(book), book.id in on_disk)
         for book in catalog.values()

@@ -67,6 +67,9 @@ class _Document:
         """For each new entry, the line down to which comments go above it."""
 
     def save(self) -> None:
+        write_bytes(self._file, self.render().encode())
+
+    def render(self) -> str:
         comments = list(_comments(self._text))
         below = self._attach(comments)
         writer, stream = YAML(), io.StringIO()
@@ -82,7 +85,7 @@ class _Document:
                 "make the change in an editor.",
                 self._file,
             )
-        write_bytes(self._file, text.encode())
+        return text
 
     def _attach(self, comments: Sequence[_Comment]) -> str:
         """Put each beside its value or above its entry. Return those below the last entry."""

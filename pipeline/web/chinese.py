@@ -17,6 +17,7 @@ _UNKNOWN = (
     "这一步没有做成。",
     "已完成的工作都还在。请展开下面的原始信息查看原因，或把它发给懂行的人。",
 )
+_BUILD_FIRST = "先到“生成”页生成。"
 _NOTICE = "有一条提示，见原始信息。"
 
 
@@ -26,6 +27,8 @@ class Trouble:
     remedy: str
     place: str
     detail: str
+    is_early: bool = False
+    """Whether nothing is wrong, but what was asked for is not built yet."""
 
 
 @cache
@@ -59,4 +62,5 @@ def trouble_of(error: Exception) -> Trouble:
         return Trouble(*_UNKNOWN, place="", detail=repr(error))
     place = Path(error.file).name if error.file else ""
     place += f" 第 {error.line} 行" if error.line else ""
-    return Trouble(*(_translated(f"{error.cause}\n{error.remedy}") or _UNKNOWN), place, str(error))
+    cause, remedy = _translated(f"{error.cause}\n{error.remedy}") or _UNKNOWN
+    return Trouble(cause, remedy, place, str(error), is_early=remedy == _BUILD_FIRST)

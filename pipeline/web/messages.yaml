@@ -1,6 +1,8 @@
 # Kaoju's messages in Chinese: part of the English, then the cause and the remedy. The first that fits is used.
 # {} stands for any words, and {0} or {1} brings them into the Chinese.
 
+pandoc could not be started: [排版程序没能启动。, 请重新双击启动 Kaoju；苹果电脑若询问是否安装 Rosetta，请同意。]
+
 # Models
 requests are waiting for answers through the relay: [有请求在等待中转答复。, 在“生成”页导出请求，交给对话助手，再把答复导入。]
 "the key for {} is missing": [模型还没有密钥。, 到“模型”页填入密钥。]
@@ -103,9 +105,13 @@ the project is not up to date, so its package: [课题有改动还没有生成�
 
 # The paper
 nothing was merged, since some quotations: [有的引文被改得与原书不符，所以整份都没有并入。, 对照下面列出的位置，在 Word 里改回原样，或连同脚注整条删去，再上传。]
-some quotations or citations are at fault: [正文里有引文与原书不符，或缺少出处。, 到“正文”页改正标红的段落。不是原书文字的，请用“ ”而不用「」。]
+is not in the final corpus: [你改过的大纲或正文，还用着一页已剔除的史料。, 可以并入新生成的部分，或自己删去那条引文，或到“史料”页重新收入。]
+some quotations or citations are at fault: [正文里有引文与原书不符，或缺少出处。, 到“正文”页改正标红的段落。]
+the quotation differs from: [这条引文与原书不符。, 点它的注号对照原书，或按 Ctrl+Z 撤销改动。]
+with no citation after it: [「」里的文字没有出处。, 原书的文字请用“插入引文”；别的话请改用“ ”。]
+"an @ outside": [正文里的 @ 另有用途。, 请改用全角的＠。]
+is not a key of the project's references: [所引的论著不在参考文献里。, 到“设置”页放入它的题录。]
 this block quotation does not end in a citation: [以 > 开头的独立引文，末尾缺少出处。, 请撤销刚才的改动，或用“插入引文”重新插入。]
-is not in the final corpus: [大纲或正文用到的一页史料已被剔除。, 到“史料”页重新收入，或把它从大纲和正文里删去。]
 the draft is empty: [正文不能是空的。, 请撤销刚才的改动。]
 the file was not made from a version of this paper: [这份文件不是由本课题的文稿改成的。, 请上传从这里下载后修改的那一份。]
 the paper has changed since this was proposed: [提出这些修改之后，文稿又有了变动。, 请重新提出。]
@@ -129,6 +135,7 @@ load the page again: [页面上的内容已经过时。, 请刷新本页。]
 
 # Why a step is stale
 it was built under edition: [课题已升级, ""]
+" carried ": [所据的内容改了, ""]
 "the setting {} changed": [设置改了, ""]
 the setting afresh was removed: [撤回了“从头重写”, ""]
 "the model of {} changed": [换了模型, ""]
@@ -137,7 +144,7 @@ some questions are to be asked again: [有问题要重问, ""]
 it is turned off: [这一步已关闭, ""]
 a step ran again: [前面的步骤重做了, ""]
 has no record of being finished: [上次没有做完, ""]
-it has not run to its end: [还没有做, ""]
+it has not run to its end: [还没有做完, ""]
 was edited by hand: [你改过它, ""]
 "the edit of {} was": [你改过它, ""]
 "changed: ": [所据的内容改了, ""]

@@ -1,10 +1,12 @@
 """Serve the workbench to this computer's browser, and to no site that is open in it."""
 
 import asyncio
+import gc
 import json
 import logging
 import secrets
 import socket
+import threading
 import zlib
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
@@ -19,6 +21,7 @@ from pydantic_core import to_json
 
 from pipeline.api import KaojuError, Workspace
 from pipeline.api.bench import WRITERS, Download
+from pipeline.api.bench.evidence import read_ahead
 from pipeline.contracts.errors import explaining
 from pipeline.web.chinese import sentence, trouble_of
 from pipeline.web.jobs import Job, JobState
@@ -53,6 +56,8 @@ def serve(workspace: Workspace, port: int, on_ready: Callable[[str], None]) -> N
     listener = _listen(workspace, port)
     port, token = listener.getsockname()[1], _token(workspace)
     routes()
+    gc.set_threshold(100_000)  # collecting would double the time to read a large project
+    threading.Thread(target=read_ahead, args=[workspace], daemon=True).start()
     with TemporaryDirectory(ignore_cleanup_errors=True) as uploads:
         web.run_app(
             _Site(workspace, port, token, Path(uploads)).application(),
@@ -98,7 +103,9 @@ class _Site:
     def __init__(self, workspace: Workspace, port: int, token: str, uploads: Path) -> None:
         self._workspace, self._token, self._uploads = workspace, token, uploads
         self._hosts = (f"{HOST}:{port}", f"localhost:{port}")
-        self._writing = FileLock(workspace.path / "cache" / "workbench.lock")  # a second server may run
+        self._writing = FileLock(
+            workspace.path / "cache" / "workbench.lock"
+        )  # a second server may run
         self._job: Job | None = None
 
     def application(self) -> web.Application:

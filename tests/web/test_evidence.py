@@ -143,7 +143,7 @@ def test_back_returns_to_the_filters_and_the_place_and_the_export_holds_what_is_
         field(page, "主题").select_option("常平")
         field(page, "状态").select_option("kept")
         kept = {r["piece_id"] for r in famine.load(CORPUS) if r["matched_theme"] == "常平"}
-        expect(page.get_by_text(f"{len(kept)} 页", exact=True)).to_be_visible()
+        expect(page.get_by_text(f"{len(kept)} 页。文稿只用")).to_be_visible()
         rows = openpyxl.load_workbook(downloaded(page, "导出 Excel")).active.iter_rows(
             min_row=2, values_only=True
         )

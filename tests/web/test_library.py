@@ -46,11 +46,11 @@ def test_a_long_quotation_over_two_pages_is_found_read_on_from_and_cited(famine)
 def test_anyones_paper_is_checked_and_comes_back_with_comments(famine):
     paper = docx.Document()
     paper.add_paragraph(
-        "董煟说：“官抑其价，则客米不来。”又说：“人户名系上等，家实富足，至鬻田籴米以应期限。”"
+        "《救荒活民书》卷下云：“官抑其价，则客米不来。”又说：“人户名系上等，家实富足，至鬻田籴米以应期限。”"
     )
     paper.save("来稿.docx")
     with workbench("/check") as page:
         drop(page, "要核查的文章", "来稿.docx")
         expect(page.locator("article").first).to_contain_text("【富足→貧窘】")
-        expect(page.locator("article")).to_have_count(2)
+        expect(page.locator("article").last).to_contain_text("文章注作卷下")
         assert "貧窘" in docx_xml(downloaded(page, "下载带批注的 Word 稿"), "comments")

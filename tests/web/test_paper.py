@@ -17,7 +17,6 @@ from tests.browsing import (
     go,
     press,
     saved,
-    search,
     select,
     workbench,
 )
@@ -57,7 +56,8 @@ def test_words_selected_in_any_book_become_a_quotation_with_its_footnote(famine)
     with workbench("demo/text") as page:
         type_at_the_start(page, "<b>*史*</b>称")
         press(page, "插入引文")
-        search(page.locator(".reader"), "吴越大饥民死者过半")
+        page.locator(".reader input:focus").fill("吴越大饥民死者过半")
+        page.keyboard.press("Enter")
         page.locator(".hit").click()
         select(page, "民死者過半")
         press(page, "插入句中")
@@ -70,15 +70,41 @@ def test_words_selected_in_any_book_become_a_quotation_with_its_footnote(famine)
     assert "\n公盡所以救荒之術\n" in docx_text(DOCX)
 
 
-def test_an_edit_in_a_text_editor_is_not_overwritten_and_the_typed_text_is_kept_too(famine):
+def test_an_edit_in_a_text_editor_meanwhile_is_merged_or_else_both_are_kept(famine):
     with workbench("demo/text") as page:
         page.locator(".cm-line").first.wait_for()
         famine.replace(DRAFT, "。", "。记事本里添的。")
-        type_at_the_start(page, "页面上添的。")
+        type_at_the_start(page, "")
+        page.keyboard.type("天地玄黄宇宙洪荒。")
+        expect(page.locator(".cm-content")).to_contain_text("记事本里添的")
+        saved(page)
+        assert all(
+            words in famine.read(DRAFT) for words in ("天地玄黄宇宙洪荒。", "记事本里添的。")
+        )
+
+        go(page, "题目与摘要")
+        field(page, "题目").wait_for()
+        famine.replace(ABSTRACTS, "测试论文", "记事本的题目")
+        field(page, "题目").fill("页面的题目")
         expect(page.get_by_role("alert")).to_contain_text("在别处被改过")
-        assert "记事本里添的" in famine.read(DRAFT)
-        (aside,) = Path("data/projects/demo/edits/replaced").glob("*.md")
-        assert famine.read(aside).startswith("页面上添的。")
+    assert "记事本的题目" in famine.read(ABSTRACTS)
+    (aside,) = Path("data/projects/demo/edits/replaced").glob("*abstracts*")
+    assert "页面的题目" in famine.read(aside)
+
+
+@pytest.mark.slow
+def test_a_change_that_an_edited_text_holds_back_is_pointed_out_and_taken_in(famine):
+    famine.replace(DRAFT, "。", "。我添的。")
+    with workbench("demo/outline") as page:
+        field(page, "标题").fill("一、我的标题")
+        go(page, "生成")
+        press(page, "生成 Word 稿")
+        page.get_by_role("button", name="并入新生成的部分").click(timeout=60_000)
+        expect(page.locator(".said")).to_be_visible()
+        build(page)
+        go(page, "自检清单")
+        expect(page.locator("table", has_text="总页数")).to_contain_text("劝分")
+    assert re.search("(?s)我添的.*一、我的标题", docx_text(DOCX))
 
 
 def test_text_typed_while_the_server_is_dead_is_saved_when_the_page_is_next_opened(famine):
@@ -146,7 +172,7 @@ def test_an_instruction_and_a_file_from_word_make_a_version_that_can_be_compared
         assert inserted in revised
         assert "导师添的。" in revised
         page.get_by_text("给审稿人打包").click()
-        package = downloaded(page, "下载复核包")
+        package = downloaded(page, "下载复现包")
 
         go(page, "版本")
         expect(page.locator("ins", has_text="导师添的")).to_be_visible()

@@ -39,6 +39,8 @@ class Overview:
     stale: list[Stale]
     """Without the tasks that only wait for these."""
     outputs: list[str]
+    held_back: list[str]
+    """The edited outputs beside which a newer generated version waits."""
     attention: dict[str, int]
     """What the last finished paper leaves its author to look at, by count."""
     requests: int
@@ -67,6 +69,7 @@ def overview(project: Project) -> Overview:
         is_up_to_date=status.up_to_date,
         stale=[Stale(task.task, task.reasons) for task in status.tasks if task.state == "stale"],
         outputs=[target.name for target in _outputs(built)],
+        held_back=[Path(name).name for name, newer in status.edits.items() if newer],
         attention=attention,
         requests=sum(spent["requests"] for spent in status.spent.values()),
         tokens=sum(s["prompt_tokens"] + s["completion_tokens"] for s in status.spent.values()),
@@ -94,6 +97,12 @@ def estimate(project: Project) -> Estimate:
 @job
 def build(project: Project, until: Until | None, retry: bool, *, progress: Watcher) -> None:
     project.build(until, retry=retry, progress=progress)
+
+
+@writer
+def take_generated(project: Project, name: str) -> None:
+    """In the place of the person's edit, which is kept."""
+    project.restore(name, "generated")
 
 
 @writer

@@ -1,14 +1,16 @@
 """Judge the evidence page by page. A page is shown once, with all of its themes."""
 
+import re
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field, ValidationError
 
 from pipeline.api import Project, Workspace
 from pipeline.api.bench import Download, Paged, call, paged, writer
@@ -21,27 +23,30 @@ from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.contracts.yaml_edit import ListFile
 from pipeline.corpus.index.shelf import Shelf
+from pipeline.corpus.pieces import Book, Locator
 from pipeline.manuscript.files import DRAFT
 from pipeline.paper.chronology import Entry, chronology
 from pipeline.paper.spreadsheet import Cell, spreadsheet
 from pipeline.project.built import Built
 from pipeline.project.project import ProjectFolder
 from pipeline.screening.documents import Attribution, Kind, corrections_in
-from pipeline.screening.dossier import Case, Dossier, Outcome
+from pipeline.screening.dossier import Case, Outcome
 from pipeline.screening.evidence import Witness
-from pipeline.screening.files import DOSSIER, EVIDENCE, REVIEW, THEMES
+from pipeline.screening.files import DOSSIER, EVIDENCE, REVIEW, THEMES, ReviewFile
 from pipeline.screening.review import Decision, Pair
 from pipeline.screening.review_file import record
 from pipeline.screening.verdicts import Level, Verdict
 from pipeline.text.folding import fold
 from pipeline.text.markdown import one_line
-from pipeline.text.quotations import only_words, without_notes
+from pipeline.text.quotations import only_words
 
 say = Phrasebook("paper/cards")
 
 MAX_NOTE = 2000
 _TELLING = 20
 """Characters that tell where a stretch opens or closes."""
+_BETWEEN, _LONGEST_TERM = r"(?:（[^（）]+）|\W)*", 200
+"""A search reads across punctuation and notes."""
 Ruling = Literal["accept", "reject"]
 State = Literal[
     "", "kept", "undecided", "accept", "reject", "dismissed", "unresolved", "quoted", "unquoted"
@@ -88,30 +93,43 @@ class Judging:
     books: list[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class _Screened:
-    dossier: Dossier
+class _Page(BaseModel):
+    """Without its neighbours, which are most of the dossier's bulk."""
+
+    text: str
+    locator: Locator
+
+
+class _Screened(BaseModel):
+    """As much of the dossier as is shown."""
+
+    books: dict[str, Book]
+    pages: dict[str, _Page]
+    cases: list[Case]
 
     @cached_property
-    def cases(self) -> dict[str, list[Case]]:
+    def by_page(self) -> dict[str, list[Case]]:
         """What could not be judged comes first."""
         by_page = defaultdict[str, list[Case]](list)
-        for case in sorted(self.dossier.cases, key=lambda case: case.outcome != "unresolved"):
+        for case in sorted(self.cases, key=lambda case: case.outcome != "unresolved"):
             by_page[case.piece_id].append(case)
         return by_page
 
-    @cached_property
-    def words(self) -> dict[str, str]:
-        return {piece_id: _searchable(page.text) for piece_id, page in self.dossier.pages.items()}
 
-
-def _searchable(text: str) -> str:
-    return fold(f"{only_words(text)} {only_words(without_notes(text))}")
+_READING = threading.Lock()
 
 
 @lru_cache(maxsize=2)
 def _screened(file: Path, _stamp: object) -> _Screened:
-    return _Screened(DOSSIER.read(file))
+    try:
+        return _Screened.model_validate_json(file.read_bytes())
+    except ValidationError:
+        raise KaojuError("this is not built", "build again.", file) from None
+
+
+@lru_cache(maxsize=2)
+def _decisions(file: Path, _text: str) -> list[Decision]:
+    return ReviewFile(file).read()
 
 
 class _Findings:
@@ -121,10 +139,11 @@ class _Findings:
         self.project = folder = project._folder
         check_reviewable(folder)
         file = folder.path(DOSSIER)
-        self.screened = _screened(file, (file.stat().st_mtime_ns, file.stat().st_size))
+        with _READING:
+            self.screened = _screened(file, (file.stat().st_mtime_ns, file.stat().st_size))
         self.themes = [theme.theme for theme in THEMES.read(folder.path(THEMES))]
         self.decisions = defaultdict[str, dict[str, Decision]](dict)
-        for decision in folder.review.read():
+        for decision in _decisions(folder.review.path, folder.review.text()):
             if theme := next((t for t in self.themes if fold(t) == fold(decision.theme)), None):
                 self.decisions[decision.piece_id][theme] = decision
 
@@ -138,13 +157,13 @@ class _Findings:
     @cached_property
     def added(self) -> dict[str, Witness]:
         """The pages that were decided on since the last build, and that no screener found."""
-        missing = [i for i in self.decisions if i not in self.screened.dossier.pages]
+        missing = [i for i in self.decisions if i not in self.screened.pages]
         with shelves_of(self.project) if missing else nullcontext(list[Shelf]()) as some:
             numbers = ((i, shelf, shelf.number_of(i)) for i in missing for shelf in some)
             return {i: witness_at(shelf, n) for i, shelf, n in numbers if n is not None}
 
     def under_themes(self, piece_id: str) -> list[UnderTheme]:
-        decided, cases = self.decisions.get(piece_id, {}), self.screened.cases.get(piece_id, [])
+        decided, cases = self.decisions.get(piece_id, {}), self.screened.by_page.get(piece_id, [])
         known = {case.theme for case in cases}
         return [
             UnderTheme(
@@ -170,8 +189,10 @@ class _Findings:
         return set(REVIEW.read(self.project.path(REVIEW)).rulings)
 
     def witness(self, piece_id: str) -> Witness:
-        page = self.screened.dossier.pages.get(piece_id)
-        return page.witness(self.screened.dossier.books) if page else self.added[piece_id]
+        if not (page := self.screened.pages.get(piece_id)):
+            return self.added[piece_id]
+        book = self.screened.books[page.locator.book]
+        return Witness(text=page.text, locator=page.locator, book=book, previous=None, records=[])
 
     def judged(self, witness: Witness) -> Judged:
         notes = (decision.note for decision in self.decisions.get(witness.piece_id, {}).values())
@@ -179,18 +200,13 @@ class _Findings:
         return Judged(leaf_of(witness), themes, note, witness.piece_id in self.quoted)
 
     def fitting(self, wanted: Wanted) -> list[str]:
-        terms = [term for term in (fold(only_words(word)) for word in wanted.words.split()) if term]
-        pages, found = (
-            self.screened.dossier.pages,
-            [*dict.fromkeys([*self.added, *self.screened.cases])],
-        )
+        pages = self.screened.pages | self.added
+        found = [*dict.fromkeys([*self.added, *self.screened.by_page])]
         if wanted.book:
-            found = [
-                i for i in found if (pages.get(i) or self.added[i]).locator.book == wanted.book
-            ]
-        if terms:
-            texts = self.screened.words | {i: _searchable(w.text) for i, w in self.added.items()}
-            found = [i for i in found if all(term in texts[i] for term in terms)]
+            found = [i for i in found if pages[i].locator.book == wanted.book]
+        for term in filter(None, (fold(only_words(word)) for word in wanted.words.split())):
+            pattern = re.compile(_BETWEEN.join(map(re.escape, term[:_LONGEST_TERM])))
+            found = [i for i in found if pattern.search(fold(pages[i].text))]
         if wanted.theme or wanted.state:
             found = [i for i in found if i in wanted.also or self._is_in_state(i, wanted)]
         return found
@@ -208,10 +224,18 @@ class _Findings:
         return any(wanted.theme in ("", one.theme) and test(one) for one in themes)
 
 
+def read_ahead(workspace: Workspace) -> None:
+    """The evidence that was built last, since a large project's takes a second to read."""
+    with suppress(KaojuError, OSError):
+        dossiers = {project._folder.path(DOSSIER): project for project in workspace.projects()}
+        if built := [*filter(Path.exists, dossiers)]:
+            _Findings(dossiers[max(built, key=lambda file: file.stat().st_mtime)])
+
+
 @call
 def evidence(project: Project, wanted: Wanted, page: int) -> Judging:
     findings = _Findings(project)
-    dossier = findings.screened.dossier
+    dossier = findings.screened
     found = {one.locator.book for one in dossier.pages.values()}
     books = [(book.id, book.title) for book in dossier.books.values() if book.id in found]
     shown = paged(
@@ -270,7 +294,7 @@ def decide(project: Project, piece_id: str, decisions: dict[str, Ruling | None])
     findings = _Findings(project)
     if unknown := decisions.keys() - set(findings.themes):
         raise KaojuError(f"the project has no theme '{min(unknown)}'", "load the page again.")
-    if piece_id not in findings.screened.dossier.pages and any(decisions.values()):
+    if piece_id not in findings.screened.pages and any(decisions.values()):
         bring_into_scope(findings.project, piece_id)
     for theme, decision in decisions.items():
         record(findings.project.review, (piece_id, theme), {"decision": decision})

@@ -185,7 +185,9 @@ def _marked(words: str, run: list[Witness]) -> dict[str, tuple[int, int]]:
     quoted, text = find(words, run, inline=True, abridged=True), joined_text(run)
     if not (span := (quoted.span or slice(0, len(text))) if quoted else locate(words, text)):
         return {}
-    return {w.piece_id: (span.start - at, span.stop - at) for at, w in Place(run).with_offsets()}
+    touched = Place(run, span).piece_ids
+    pages = ((at, page) for at, page in Place(run).with_offsets() if page.piece_id in touched)
+    return {page.piece_id: (span.start - at, span.stop - at) for at, page in pages}
 
 
 class Selection(Model):

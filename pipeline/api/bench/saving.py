@@ -20,6 +20,8 @@ class Held(Generic[T]):
     hash: str
     kept: str | None = None
     """Set if a save was refused, since the file had changed: where what was sent is kept."""
+    is_merged: bool = False
+    """Whether it was instead merged with those changes."""
 
 
 def held(value: T) -> Held[T]:

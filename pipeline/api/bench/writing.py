@@ -1,13 +1,14 @@
 """The proposal, the outline, the claims, the text and the abstracts; and their revisions."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
 
 from pipeline.api import Project, Workspace
 from pipeline.api.additions import accept_pages
@@ -29,6 +30,7 @@ from pipeline.manuscript.files import ABSTRACTS, DRAFT
 from pipeline.manuscript.paper import Abstracts
 from pipeline.manuscript.places import Place
 from pipeline.manuscript.quotations import QuotationChecker
+from pipeline.manuscript.word.merging import Merger
 from pipeline.paper.claims.brief import doubts
 from pipeline.paper.claims.models import Stance
 from pipeline.paper.claims.overrulings import overrulings_in
@@ -113,13 +115,18 @@ def text(project: Project) -> Held[str]:
 
 
 @writer
-def save_text(project: Project, value: str, replaces: str) -> Held[str]:
-    def write(standing: Standing, typed: str) -> None:
-        if not (blocks := Draft.parse(typed, Path(DRAFT.name)).blocks):
-            raise KaojuError("the draft is empty", "put its text back.")
+def save_text(project: Project, value: str, replaces: str, base: str) -> Held[str]:
+    """`base` is what the page last knew. What was changed elsewhere since then is merged in."""
+    standing, current = Standing(project._folder), text(project)
+    if not (blocks := Draft.parse(value, Path(DRAFT.name)).blocks):
+        raise KaojuError("the draft is empty", "put its text back.")
+    if is_merged := current.hash != replaces:
+        blocks = Merger().blocks(
+            Draft.parse(base, Path(DRAFT.name)).blocks, standing.blocks, blocks
+        )
+    if blocks != standing.blocks:
         standing.write(DRAFT, standing.rewritten(blocks))
-
-    return _save(project, DRAFT, text, write, value, replaces)
+    return replace(text(project), is_merged=is_merged)
 
 
 @dataclass(frozen=True)
@@ -132,8 +139,8 @@ class Source:
 class Apparatus:
     sources: dict[str, Source]
     """Each page and work that may be cited, by its id or key."""
-    faulty: list[str]
-    """Each block whose quotations do not hold."""
+    faulty: dict[str, str]
+    """Each block whose quotations do not hold, with its first fault."""
     has_newer: bool
     """Whether a newer generated draft lies beside the author's."""
     comments: list[Comment]
@@ -159,7 +166,7 @@ def apparatus(project: Project) -> Apparatus:
     } - evidence.by_id.keys()
     blocks = standing.blocks if built.has(DRAFT) else []
     checked = (block for block in blocks if awaited.isdisjoint(Draft([block]).piece_ids))
-    faulty = [block.render() for block in checked if any(checker.faults(block))]
+    faulty = {b.render(): fault for b in checked for _, fault in islice(checker.faults(b), 1)}
     return Apparatus(
         sources, faulty, EditGuard(folder).beside(DRAFT).exists(), standing.journal.waiting
     )
@@ -171,37 +178,44 @@ def quote(project: Project, selection: Selection, as_block: bool) -> str:
     folder = project._folder
     with shelves(Workspace(folder.workspace.root), folder) as some:
         place = selection.place(some)
-    known = Built(folder).read(QUOTABLE)
-    accept_pages(
-        folder, [i for i in place.piece_ids if i not in known.by_id], Standing(folder).read(OUTLINE)
-    )
+    standing, known = Standing(folder), Built(folder).read(QUOTABLE)
+    if new := [i for i in place.piece_ids if i not in known.by_id]:
+        accept_pages(folder, new, standing.read(OUTLINE))
+        quoted = sorted({*standing.journal.quoted, *new})
+        standing.record(standing.journal.model_copy(update={"quoted": quoted}))
     if as_block:
         return Quotation(place.text.strip(), place.piece_ids).render()
     return Cited(without_marks(place.text).strip(), place.piece_ids).render()
 
 
 @dataclass(frozen=True)
-class PlainLine:
-    kind: Literal["heading", "item", "paragraph"]
-    text: str
+class PlainBlock:
+    kind: Literal["heading", "item", "paragraph", "table"]
+    rows: list[list[str]]
+    """Only a table has more than one text."""
 
 
 @call
-def checklist(project: Project) -> list[PlainLine]:
+def checklist(project: Project) -> list[PlainBlock]:
     """Without its title and its markup."""
-    tokens = MarkdownIt("commonmark", {"html": False}).parse(Built(project._folder).read(CHECKLIST))
-    return [
-        PlainLine(
-            "heading"
-            if opening.type == "heading_open"
-            else "item"
-            if opening.level
-            else "paragraph",
-            "".join(part.content or "\n" * (part.tag == "br") for part in token.children or ()),
-        )
-        for opening, token in pairwise(tokens)
-        if token.type == "inline" and opening.tag != "h1"
-    ]
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    return [*_plain(SyntaxTreeNode(parser.parse(Built(project._folder).read(CHECKLIST))))]
+
+
+def _plain(parent: SyntaxTreeNode) -> Iterator[PlainBlock]:
+    def words(node: SyntaxTreeNode) -> str:
+        return "".join(part.content for part in node.walk() if part.type in ("text", "code_inline"))
+
+    for node in parent.children:
+        if node.type == "table":
+            rows = (row for row in node.walk() if row.type == "tr")
+            yield PlainBlock("table", [[*map(words, row.children)] for row in rows])
+        elif node.type == "paragraph":
+            yield PlainBlock("item" if parent.type == "list_item" else "paragraph", [[words(node)]])
+        elif node.type == "heading":
+            yield from [PlainBlock("heading", [[words(node)]])] * (node.tag != "h1")
+        else:
+            yield from _plain(node)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from pipeline.corpus.index.shelf import Shelf
 from pipeline.corpus.pieces import Book, juan_number
 from pipeline.manuscript.checking.locating import Location, is_compared, locations
 from pipeline.manuscript.checking.papers import Paper
-from pipeline.manuscript.checking.quoted import SHORTEST, Named, Quoted, quotations_in
+from pipeline.manuscript.checking.quoted import PART, SHORTEST, Named, Quoted, quotations_in
 from pipeline.manuscript.places import place_on
 from pipeline.text.folding import fold_widely
 from pipeline.text.han import count_han
@@ -50,6 +50,8 @@ class Finding:
     not_searched: list[str] = field(default_factory=list)
     """The books that the note names and the library lacks, wholly or in part."""
     searched: str | None = None
+    cited_part: str | None = None
+    """As `cited_juan`, where the 卷 are 上, 中 and 下."""
 
 
 def findings_of(paper: Paper, shelf: Shelf) -> Iterator[tuple[Quoted, Finding]]:
@@ -97,6 +99,8 @@ class _Checker:
         place = place_on(self._shelf, location.match)
         cited = named[place.book.id].juan if is_named else []
         juan = juan_number(place.locator.division)
+        parts = named[place.book.id].parts if is_named else ()
+        part = PART.search(place.locator.division or "")
         return Finding(
             quotation=quoted.words,
             status="differs"
@@ -115,6 +119,7 @@ class _Checker:
             in_note=quoted.paragraph.is_note,
             cited_juan=cited[0] if cited and juan and juan not in cited else None,
             not_searched=[] if is_named else lacking,
+            cited_part=parts[0] if parts and part and part[1] not in parts else None,
         )
 
     def _likeliest(self, quoted: Quoted, named: dict[str, Named]) -> tuple[str, Location | None]:

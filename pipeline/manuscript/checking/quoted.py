@@ -21,6 +21,7 @@ _TITLE = re.compile(
     r"《([^《》·•・]+)[^《》]*》|(?<![\w《·])(\w{2,12})(?=\s*[:：\[［]\s*(?:卷|第|[MO]))"
 )
 _JUAN = re.compile(rf"卷\s*第?\s*(\d+|{NUMERAL})|第\s*(\d+|{NUMERAL})\s*卷")
+PART = re.compile("卷之?([上中下])")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Named:
 
     title: str
     juan: list[int]
+    parts: Sequence[str] = ()
+    """Such as 卷上, in a book whose 卷 have no numbers."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +148,11 @@ def _named(note: str, earlier: Sequence[Named]) -> list[Named]:
         return [Named(earlier[0].title, _juan_in(folded) or earlier[0].juan)]
     ends = [*(title.start() for title in titles[1:]), len(folded)]
     return [
-        Named(note[slice(*title.span(1 if title[1] else 2))], _juan_in(folded[title.start() : end]))
+        Named(
+            note[slice(*title.span(1 if title[1] else 2))],
+            _juan_in(place := folded[title.start() : end]),
+            PART.findall(place),
+        )
         for title, end in zip(titles, ends, strict=False)
     ]
 

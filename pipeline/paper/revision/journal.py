@@ -57,6 +57,8 @@ class Journal(Model):
     version: Literal[1] = 1
     revisions: list[Entry] = []
     comments: list[Comment] = []
+    quoted: list[str] = []
+    """The pieces that the author added by quoting them, for which nothing is to be patched."""
 
     @classmethod
     def read(cls, file: Path) -> Self:
@@ -75,11 +77,11 @@ class Journal(Model):
         """One for the comments answers all that waited."""
         answered = [comment.model_copy(update={"answered": True}) for comment in self.comments]
         comments = answered if entry.kind == "comments" else self.comments
-        return type(self)(revisions=[*self.revisions, entry], comments=comments)
+        return self.model_copy(update={"revisions": [*self.revisions, entry], "comments": comments})
 
     @property
     def settled(self) -> set[str]:
-        return {mark for entry in self.revisions for mark in entry.settled}
+        return {*self.quoted, *(mark for entry in self.revisions for mark in entry.settled)}
 
     @property
     def waiting(self) -> list[Comment]:

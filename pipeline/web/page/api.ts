@@ -6,12 +6,18 @@ export type Name = keyof Api["calls"];
 export type Asks<N extends Name> = Api["calls"][N]["asks"];
 export type Gives<N extends Name> = Api["calls"][N]["gives"];
 
-const UNREACHABLE: Trouble = {
-  cause: "连不上 Kaoju，它的窗口可能被关掉了。",
-  remedy: "请重新双击启动。还没保存的内容留在这个浏览器里，连上后会自动保存。",
+export const trouble = (cause: string, remedy: string, detail = ""): Trouble => ({
+  cause,
+  remedy,
+  detail,
   place: "",
-  detail: "",
-};
+  is_early: false,
+});
+
+const UNREACHABLE = trouble(
+  "连不上 Kaoju，它的窗口可能被关掉了。",
+  "请重新双击启动。还没保存的内容留在这个浏览器里，连上后会自动保存。",
+);
 
 export class Refusal extends Error {
   constructor(readonly trouble: Trouble) {
@@ -21,7 +27,7 @@ export class Refusal extends Error {
 
 export function troubleOf(error: unknown): Trouble {
   if (error instanceof Refusal) return error.trouble;
-  return { cause: "页面出了故障。", remedy: "请刷新本页。", place: "", detail: String(error) };
+  return trouble("页面出了故障。", "请刷新本页。", String(error));
 }
 
 export const isUnreachable = (trouble: Trouble) => trouble === UNREACHABLE;

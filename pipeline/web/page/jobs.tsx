@@ -39,6 +39,15 @@ export async function start<N extends keyof Jobs>(name: N, asks: Jobs[N]["asks"]
   follow(await request(`job/${name}`, asks));
 }
 
+/** Whether the work that is running comes to its end. */
+export function succeeds() {
+  return new Promise<boolean>((resolve) => {
+    const stop = current.subscribe((job) => {
+      if (job?.state !== "running") queueMicrotask(() => (stop(), resolve(job?.state === "done")));
+    });
+  });
+}
+
 /** The last piece of work, if it is of this kind and this project. */
 export function lastJob<N extends keyof Jobs>(name: N, project?: string) {
   const job = current.value;

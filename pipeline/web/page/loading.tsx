@@ -56,6 +56,7 @@ export function Await<T>(props: {
 }
 
 export function Fault({ trouble, children }: { trouble: Trouble; children?: ComponentChildren }) {
+  if (trouble.is_early) return <p class="empty">{trouble.cause + trouble.remedy}</p>;
   return (
     <div class="fault" role="alert">
       <p>

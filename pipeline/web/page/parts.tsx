@@ -95,6 +95,26 @@ export function numberIn(typed: string | undefined): number | null {
   return bare && Number.isFinite(Number(bare)) ? Number(bare) : null;
 }
 
+/** What is no number is pointed out, and not taken for a blank. */
+export function Figure(props: Labelled<number | null> & { example?: string }) {
+  const [isOdd, setOdd] = useState(false);
+  function set(typed: string) {
+    const number = numberIn(typed);
+    setOdd(number === null && !!typed.trim());
+    if (number !== null || !typed.trim()) props.set(number);
+  }
+  return (
+    <div class={isOdd ? "odd" : ""}>
+      <Settled
+        {...props}
+        value={String(props.value ?? "")}
+        set={set}
+        hint={isOdd ? "未生效：请填阿拉伯数字。" : props.hint}
+      />
+    </div>
+  );
+}
+
 export function Menu<T extends string>(props: Labelled<T> & { options: (readonly [T, string])[] }) {
   const isListed = props.options.some(([value]) => value === props.value);
   return (
@@ -128,7 +148,9 @@ export function Tick({ label, value, set }: Labelled<boolean>) {
   );
 }
 
-export function SearchBox({ name, example }: { name: string; example: string }) {
+export function SearchBox({ name, example, focus }: { name: string; example: string; focus?: boolean }) {
+  const box = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => void (focus && box.current?.focus()), []);
   const asked = place.value.options[name]?.trim() ?? "";
   const [typed, setTyped] = useState(asked);
   useEffect(() => setTyped(asked), [asked]);
@@ -138,11 +160,12 @@ export function SearchBox({ name, example }: { name: string; example: string }) 
       role="search"
       onSubmit={(event) => {
         event.preventDefault();
-        event.currentTarget.querySelector("input")?.blur();
+        box.current?.blur();
         choose({ [name]: typed, ...(name === "words" && { page: undefined }) });
       }}
     >
       <input
+        ref={box}
         class="grow"
         type="search"
         aria-label={example}

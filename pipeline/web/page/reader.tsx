@@ -42,7 +42,7 @@ function Finder({ words }: { words: string }) {
   const found = useLoading(async () => (words ? call("find_words", { asked, page }) : null), page);
   return (
     <div class="leaves stack">
-      <SearchBox name="find" example="输入要引用的几个字，不分繁简" />
+      <SearchBox name="find" focus={!words} example="输入要引用的几个字，不分繁简" />
       <Await of={found} busy="正在检索……">
         {(found) =>
           found ? (
@@ -105,7 +105,7 @@ function Leaves({ project, id, first }: { project: string | null; id: string; fi
         ))}
         {later && <Button act={() => readOn(later)}>往后读</Button>}
       </div>
-      {leaf && <Tools key={leaf.id} project={project} leaf={leaf} selected={selected} />}
+      {leaf && <Tools key={leaf.id} project={project} leaf={leaf} selected={selected} marked={first.marked[leaf.id]} />}
     </>
   );
 }
@@ -132,9 +132,10 @@ function selectionIn(box: HTMLElement): Selected | null {
   return { first: head.id, start: head.start, last: tail.id, stop: tail.stop, words, ids: parts.map(({ id }) => id) };
 }
 
-function Tools({ project, leaf, selected }: { project: string | null; leaf: Leaf; selected: Selected | null }) {
+function Tools(props: { project: string | null; leaf: Leaf; selected: Selected | null; marked?: [number, number] }) {
+  const { project, leaf, selected, marked: [start, stop] = [0, Infinity] } = props;
   const { words, ids, ...selection } = selected ?? {
-    ...{ first: leaf.id, start: 0, last: leaf.id, stop: [...leaf.text].length },
+    ...{ first: leaf.id, start: Math.max(0, start), last: leaf.id, stop: Math.min(stop, [...leaf.text].length) },
     ...{ words: "", ids: [leaf.id] },
   };
   const themes = useLoading(async () => {

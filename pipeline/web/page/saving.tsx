@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { type Asks, call, type Gives, type Name, troubleOf } from "./api";
-import { Button, Fault, useLoading } from "./loading";
+import { announce, Button, Fault, useLoading } from "./loading";
 import type { Trouble } from "./types";
 
 const RETRY = 2000;
@@ -83,7 +83,7 @@ export function Hindrance() {
 // Whole files. Each save names the hash that it replaces.
 
 type Readable = "proposal" | "outline" | "abstracts" | "text" | "settings";
-type Held<T> = { value: T; hash: string; kept: string | null };
+type Held<T> = { value: T; hash: string; kept: string | null; is_merged: boolean };
 
 /** A file that is being edited. It outlives its screen, so that a last save is not cut off. */
 class Editing<T> {
@@ -92,7 +92,10 @@ class Editing<T> {
   readonly conflict = signal<{ mine: T; kept: string } | null>(null);
   /** Counts the saves. */
   readonly saves = signal(0);
+  /** Counts the values that came from the file, and not from the person. */
+  readonly arrivals = signal(0);
   private hash = "";
+  private base?: T;
   private isDirty = false;
   private timer?: number;
   private turn = Promise.resolve();
@@ -110,9 +113,10 @@ class Editing<T> {
   async load() {
     const left = localStorage.getItem(this.key);
     if (left && !this.isDirty) {
-      const { value, hash } = JSON.parse(left) as Held<T>;
-      this.hash = hash;
+      const { value, hash, base } = JSON.parse(left) as { value: T; hash: string; base: T };
+      [this.hash, this.base] = [hash, base];
       this.change(value);
+      this.arrivals.value += 1;
     }
     await this.save();
     const asked = this.saves.peek();
@@ -124,7 +128,7 @@ class Editing<T> {
   change(value: T) {
     this.value.value = value;
     this.setDirty(true);
-    localStorage.setItem(this.key, JSON.stringify({ value, hash: this.hash }));
+    localStorage.setItem(this.key, JSON.stringify({ value, hash: this.hash, base: this.base }));
     this.saveIn(PAUSE);
   }
 
@@ -142,17 +146,18 @@ class Editing<T> {
     if (!this.isDirty) return;
     const value = this.value.peek() as T;
     try {
-      const asks = { project: this.project, value, replaces: this.hash } as Asks<`save_${Readable}`>;
+      const base = this.name === "text" && { base: this.base };
+      const asks = { project: this.project, value, replaces: this.hash, ...base } as Asks<`save_${Readable}`>;
       const held = (await call(`save_${this.name}`, asks)) as Held<T>;
       const latest = this.value.peek() as T;
-      this.hash = held.hash;
+      // After a merge no hash fits what is on the screen, so that more typing is merged in too.
+      [this.hash, this.base] = [held.is_merged ? "" : held.hash, value];
       this.saves.value += 1;
-      if (held.kept) {
-        this.conflict.value = { mine: latest, kept: held.kept };
-        this.take(held);
-      }
-      if (held.kept || latest === value) this.setDirty(false);
-      else this.change(latest);
+      if (held.kept) this.conflict.value = { mine: latest, kept: held.kept };
+      if (held.is_merged) announce("正文在别处也改过，两边的改动已合在一起。改到同一句的，标着【冲突】。");
+      if (!held.kept && latest !== value) return this.change(latest);
+      if (held.kept || held.is_merged) this.take(held);
+      this.setDirty(false);
     } catch (error) {
       this.trouble.value = troubleOf(error);
       this.saveIn(RETRY);
@@ -160,8 +165,9 @@ class Editing<T> {
   }
 
   private take(held: Held<T>) {
-    this.hash = held.hash;
+    [this.hash, this.base] = [held.hash, held.value];
     this.value.value = held.value;
+    this.arrivals.value += 1;
   }
 
   private saveIn(delay: number) {
@@ -183,10 +189,12 @@ const files = new Map<string, Editing<unknown>>();
 /** So that a build or a revision starts from what is on the screen. */
 export const saveAll = () => Promise.all([flush(), ...[...files.values()].map((file) => file.save())]);
 
+export type Counts = { saves: number; arrivals: number };
+
 export function Edit<N extends Readable>(props: {
   file: N;
   project: string;
-  children: (value: Gives<N>["value"], change: (value: Gives<N>["value"]) => void, saves: number) => ComponentChildren;
+  children: (value: Gives<N>["value"], change: (value: Gives<N>["value"]) => void, counts: Counts) => ComponentChildren;
 }) {
   const file = useMemo(() => {
     const key = `${props.project}/${props.file}`;
@@ -205,7 +213,10 @@ export function Edit<N extends Readable>(props: {
   }
   return (
     <>
-      {props.children(value, (changed) => file.change(changed), file.saves.value)}
+      {props.children(value, (changed) => file.change(changed), {
+        saves: file.saves.value,
+        arrivals: file.arrivals.value,
+      })}
       <div class="floating">
         {trouble && (
           <Fault trouble={trouble}>

@@ -49,7 +49,7 @@ export interface Api {
     };
     checklist: {
       asks: ChecklistAsks;
-      gives: PlainLine[];
+      gives: PlainBlock[];
     };
     citation: {
       asks: CitationAsks;
@@ -207,6 +207,10 @@ export interface Api {
       asks: StartAfreshAsks;
       gives: null;
     };
+    take_generated: {
+      asks: TakeGeneratedAsks;
+      gives: null;
+    };
     text: {
       asks: TextAsks;
       gives: Held4;
@@ -302,6 +306,7 @@ export interface Held {
   value: Abstracts;
   hash: string;
   kept: string | null;
+  is_merged: boolean;
 }
 export interface Abstracts {
   title: string;
@@ -337,7 +342,9 @@ export interface Apparatus {
   sources: {
     [k: string]: Source;
   };
-  faulty: string[];
+  faulty: {
+    [k: string]: string;
+  };
   has_newer: boolean;
   comments: Comment[];
 }
@@ -392,13 +399,14 @@ export interface Finding {
   cited_juan: number | null;
   not_searched: string[];
   searched: string | null;
+  cited_part: string | null;
 }
 export interface ChecklistAsks {
   project: string;
 }
-export interface PlainLine {
-  kind: "heading" | "item" | "paragraph";
-  text: string;
+export interface PlainBlock {
+  kind: "heading" | "item" | "paragraph" | "table";
+  rows: string[][];
 }
 export interface CitationAsks {
   project: string | null;
@@ -691,6 +699,7 @@ export interface Held1 {
   value: Outline;
   hash: string;
   kept: string | null;
+  is_merged: boolean;
 }
 export interface Outline {
   thesis_statement: string;
@@ -731,6 +740,7 @@ export interface Overview {
   is_up_to_date: boolean;
   stale: Stale[];
   outputs: string[];
+  held_back: string[];
   attention: {
     [k: string]: number;
   };
@@ -762,6 +772,7 @@ export interface Held2 {
   value: Plan;
   hash: string;
   kept: string | null;
+  is_merged: boolean;
 }
 export interface Plan {
   themes: Theme[];
@@ -845,16 +856,19 @@ export interface Held3 {
   value: Settings;
   hash: string;
   kept: string | null;
+  is_merged: boolean;
 }
 export interface SaveTextAsks {
   project: string;
   value: string;
   replaces: string;
+  base: string;
 }
 export interface Held4 {
   value: string;
   hash: string;
   kept: string | null;
+  is_merged: boolean;
 }
 export interface SetBudgetAsks {
   tokens: number;
@@ -896,6 +910,10 @@ export interface Scanned {
 }
 export interface StartAfreshAsks {
   project: string;
+}
+export interface TakeGeneratedAsks {
+  project: string;
+  name: string;
 }
 export interface TextAsks {
   project: string;
@@ -1071,6 +1089,7 @@ export interface Trouble {
   remedy: string;
   place: string;
   detail: string;
+  is_early: boolean;
 }
 export interface JobState {
   number: number;

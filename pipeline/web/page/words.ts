@@ -90,6 +90,13 @@ export const OUTPUTS: Words = {
   "report.html": "报告",
 };
 
+export const EDITABLE: Words = {
+  "1_research_proposal.md": "研究计划",
+  "2_final_corpus.yaml": "总库",
+  "3_outline_matrix.yaml": "大纲",
+  "5_abstracts.yaml": "题目与摘要",
+};
+
 /** What a finished paper leaves its author to look at, the gravest first. # stands for the count. */
 export const ATTENTION: Record<string, string> = {
   false_quotations: "# 条引文与原书不符，请先改正",

@@ -1,8 +1,8 @@
 // Finding and fetching books, and choosing those that a project reads.
 
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { call } from "../api";
-import { isWorking, JobEnding, lastJob, start } from "../jobs";
+import { isWorking, JobEnding, lastJob, start, succeeds } from "../jobs";
 import { announce, Await, Button, Form, useCall } from "../loading";
 import { Line, pageAsked, PageLink, Pager, Panel, SearchBox, Tick } from "../parts";
 import { place, to } from "../place";
@@ -15,13 +15,22 @@ const BOOKS_AT_FIRST = 8;
 interface Scope {
   ids: string[];
   set: (ids: string[]) => void;
+  /** To the scope as it is by then. */
+  add: (id: string) => void;
 }
 
-const Fetch = ({ id, label = "下载" }: { id: string; label?: string }) => (
-  <Button disabled={isWorking()} act={() => start("fetch", { ids: [id] })}>
-    {label}
-  </Button>
-);
+/** A book that is fetched while a scope is being chosen joins it. */
+function Fetch({ id, scope, label = "下载" }: { id: string; scope?: Scope; label?: string }) {
+  async function fetch() {
+    await start("fetch", { ids: [id] });
+    if (await succeeds()) scope?.add(id);
+  }
+  return (
+    <Button disabled={isWorking()} act={fetch}>
+      {label}
+    </Button>
+  );
+}
 
 /** A whole book takes the place of its parts, and a part that of the whole. */
 function InScope({ id, label, scope }: { id: string; label: string; scope: Scope }) {
@@ -72,7 +81,7 @@ function Catalogue({ project, scope }: { project: string; scope?: Scope }) {
                       《{book.title}》<small>{[book.dynasty, ...book.authors].join(" ")}</small>
                     </span>
                     {!book.on_disk ? (
-                      <Fetch id={book.id} />
+                      <Fetch id={book.id} scope={scope} />
                     ) : scope ? (
                       <InScope id={book.id} label="列入范围" scope={scope} />
                     ) : (
@@ -96,7 +105,7 @@ function Catalogue({ project, scope }: { project: string; scope?: Scope }) {
 }
 
 /** The books that a project reads, each of which can be taken out. */
-export function ScopeList({ project, scope }: { project: string; scope: Scope }) {
+export function ScopeList({ project, scope }: { project: string; scope: Omit<Scope, "add"> }) {
   const titles = useCall("titles", { project, scope: scope.ids }).value ?? {};
   const named = (id: string) => {
     const [book = "", juan] = id.split(":");
@@ -123,13 +132,17 @@ export function ScopeList({ project, scope }: { project: string; scope: Scope })
 
 export function Survey({ project }: { project: string }) {
   const job = lastJob("survey", project);
+  const add = useRef<Scope["add"]>(() => {});
+  const hasBooks = useCall("catalogue", { project, words: "", page: 1 }).value?.books.total !== 0;
   const key = `${location.pathname}survey/${project}`;
   if (job?.result) sessionStorage.setItem(key, JSON.stringify(job.result));
   const survey = JSON.parse(sessionStorage.getItem(key) ?? "null") as Surveyed | null;
   return (
     <Edit file="settings" project={project}>
       {(settings, change) => {
-        const scope = { ids: settings.scope, set: (ids: string[]) => change({ ...settings, scope: ids }) };
+        const set = (ids: string[]) => change({ ...settings, scope: ids });
+        add.current = (id) => set([...new Set([...settings.scope, id])]);
+        const scope = { ids: settings.scope, set, add: (id: string) => add.current(id) };
         return (
           <>
             <div class="panel pinned row">
@@ -137,22 +150,25 @@ export function Survey({ project }: { project: string }) {
               <ScopeList project={project} scope={scope} />
               {scope.ids.length > 0 && <a href={to("")}>选好了 →</a>}
             </div>
-            <Panel
-              title="史料在哪些书里"
-              hint="普查把课题换成古书的说法，查遍本机的书，按可能相关的页数排列。连了模型的，会向它问一两次措辞。"
-            >
-              <p>
-                <Button
-                  look={survey ? undefined : "primary"}
-                  disabled={isWorking()}
-                  act={() => start("survey", { project })}
-                >
-                  {survey ? "重新普查" : "普查全部藏书"}
-                </Button>
-              </p>
-              <JobEnding job={job} />
-              {survey && <Findings survey={survey} scope={scope} />}
-            </Panel>
+            {!hasBooks && <p class="notice">本机还没有书。先在下面查书目，下载几种可能有关的。</p>}
+            {hasBooks && (
+              <Panel
+                title="史料在哪些书里"
+                hint="普查把课题换成古书的说法，查遍本机的书，按可能相关的页数排列。连了模型的，会向它问一两次措辞。"
+              >
+                <p>
+                  <Button
+                    look={survey ? undefined : "primary"}
+                    disabled={isWorking()}
+                    act={() => start("survey", { project })}
+                  >
+                    {survey ? "重新普查" : "普查全部藏书"}
+                  </Button>
+                </p>
+                <JobEnding job={job} />
+                {survey && <Findings survey={survey} scope={scope} />}
+              </Panel>
+            )}
             <Panel title="自己挑书">
               <Catalogue project={project} scope={scope} />
             </Panel>
@@ -185,7 +201,7 @@ function Findings({ survey, scope }: { survey: Surveyed; scope: Scope }) {
             <span class="grow" lang="zh-Hant">
               《{book.title}》<small>{book.dynasty}</small>
             </span>
-            <Fetch id={book.id} />
+            <Fetch id={book.id} scope={scope} />
           </li>
         ))}
       </ul>

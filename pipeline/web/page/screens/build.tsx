@@ -1,14 +1,15 @@
 // Where a project stands, what the next build costs, and what the last one made.
 
 import { useState } from "preact/hooks";
-import { call, download, translate } from "../api";
+import { call, download, translate, trouble } from "../api";
 import { isWorking, JobEnding, lastJob, start } from "../jobs";
 import { announce, Await, Button, Drop, Fault, Form, refresh, useCall, useLoading } from "../loading";
-import { Line, Panel } from "../parts";
+import { Line, PageLink, Panel } from "../parts";
 import { to } from "../place";
 import { saveAll } from "../saving";
-import type { BuildAsks, Estimate, Overview, ProjectCard, Trouble } from "../types";
-import { ATTENTION, count, money, OUTPUTS, taskName } from "../words";
+import type { BuildAsks, Estimate, Overview, ProjectCard } from "../types";
+import { ATTENTION, count, EDITABLE, money, OUTPUTS, taskName } from "../words";
+import { NewerText } from "./text";
 
 const DOCX = "5_final_manuscript.docx";
 
@@ -33,6 +34,9 @@ export function Build({ project }: { project: string }) {
             <p class="idea">{card.idea}</p>
             {!overview.outputs.includes(DOCX) && !overview.is_up_to_date && <Steps {...standing} />}
             <JobEnding job={lastJob("build", project) ?? lastJob("upgrade", project)} />
+            {overview.held_back.map((name) => (
+              <HeldBack project={project} name={name} />
+            ))}
             {overview.has_sources && !overview.is_up_to_date && <Next {...standing} />}
             {overview.has_sources && overview.is_relayed && !overview.is_up_to_date && <Relay project={project} />}
             {overview.outputs.some((name) => OUTPUTS[name]) && <Results {...standing} />}
@@ -63,6 +67,18 @@ function Steps({ card, overview }: Standing) {
         生成 <small>开始之前，会先在下面算出要花多少。</small>
       </li>
     </ol>
+  );
+}
+
+function HeldBack({ project, name }: { project: string; name: string }) {
+  if (name === "4_first_draft.md") return <NewerText project={project} />;
+  const what = EDITABLE[name] ?? name;
+  const take = () => confirm(`放弃你对${what}的改动？`) && call("take_generated", { project, name }).then(refresh);
+  return (
+    <p class="notice row">
+      <span class="grow">现在用的是你改过的{what}。它所依据的材料后来变了，程序另拟了一份，没有采用。</span>
+      <Button act={take}>改用新拟的</Button>
+    </p>
   );
 }
 
@@ -132,12 +148,6 @@ function Relay({ project }: { project: string }) {
     announce(`收下了 ${intake.stored} 条答复。请再导出请求；没有请求了，就点“生成”。`);
     refresh();
   }
-  const trouble: Trouble = {
-    cause: `有 ${faults.length} 条答复不合要求。`,
-    remedy: "再导出时会重问它们。",
-    place: "",
-    detail: faults.join("\n"),
-  };
   return (
     <Panel
       title="中转"
@@ -148,7 +158,9 @@ function Relay({ project }: { project: string }) {
         <Button act={() => download("export_requests", { project, for_chat: false })}>导出为批量接口的格式</Button>
       </p>
       <Drop take={take}>导入答复</Drop>
-      {faults.length > 0 && <Fault trouble={trouble} />}
+      {faults.length > 0 && (
+        <Fault trouble={trouble(`有 ${faults.length} 条答复不合要求。`, "再导出时会重问它们。", faults.join("\n"))} />
+      )}
     </Panel>
   );
 }
@@ -159,7 +171,15 @@ function Results({ project, card, overview }: Standing) {
   const save = (name: string, label?: string) =>
     download("output", { project, name }, `${project} ${label}${name.slice(name.lastIndexOf("."))}`);
   return (
-    <Panel title={overview.is_up_to_date ? "已生成，是最新的" : "上一次生成的结果"}>
+    <Panel
+      title={
+        !overview.is_up_to_date
+          ? "上一次生成的结果"
+          : overview.held_back.length
+            ? "已按你改过的内容生成"
+            : "已生成，是最新的"
+      }
+    >
       <p class="row">
         {Object.entries(OUTPUTS)
           .filter(([name]) => overview.outputs.includes(name))
@@ -250,12 +270,11 @@ function Further({ project, overview }: Standing) {
     await call("start_afresh", { project });
     refresh();
   }
-  const trouble = { cause: `有 ${faults.length} 处不符。`, remedy: "请重新生成后再核验。", place: "" };
   return (
     <details class="panel">
       <summary>给审稿人打包、核验、重做</summary>
       <div class="stack">
-        <Form submit="下载复核包" act={() => download("pack", { project, note })}>
+        <Form submit="下载复现包" act={() => download("pack", { project, note })}>
           <Line
             label="给审稿人的附言"
             hint="包里有原书、模型的答复和你的审定与批注，没有密钥。审稿人凭它可以不花钱重做一遍。"
@@ -270,7 +289,9 @@ function Further({ project, overview }: Standing) {
           </Button>
           {overview.has_text && <Button act={startAfresh}>从头重写</Button>}
         </p>
-        {faults.length > 0 && <Fault trouble={{ ...trouble, detail: faults.join("\n") }} />}
+        {faults.length > 0 && (
+          <Fault trouble={trouble(`有 ${faults.length} 处不符。`, "请重新生成后再核验。", faults.join("\n"))} />
+        )}
       </div>
     </details>
   );
@@ -293,13 +314,31 @@ export function Report({ project }: { project: string }) {
 export function Checklist({ project }: { project: string }) {
   return (
     <Await of={useCall("checklist", { project })}>
-      {(lines) => (
+      {(blocks) => (
         <article class="panel stack checklist">
-          {lines.map(({ kind, text }) =>
-            kind === "heading" ? <h2>{text}</h2> : <p class={kind === "item" ? "item" : ""}>{text}</p>,
-          )}
+          {blocks.map(({ kind, rows }) => {
+            const words = linked(rows[0]?.[0] ?? "");
+            if (kind !== "table") return kind === "heading" ? <h2>{words}</h2> : <p class={kind}>{words}</p>;
+            return (
+              <table>
+                {rows.map((row) => (
+                  <tr>
+                    {row.map((cell) => (
+                      <td>{linked(cell)}</td>
+                    ))}
+                  </tr>
+                ))}
+              </table>
+            );
+          })}
         </article>
       )}
     </Await>
   );
+}
+
+/** The id of a page becomes a link to it. */
+function linked(text: string) {
+  const parts = text.split(/(pb:[\w.-]+|doc:[^\s（）、，；。：]+)/);
+  return parts.map((part, at) => (at % 2 ? <PageLink id={part}>〔看原书〕</PageLink> : part));
 }

@@ -16,7 +16,7 @@ export function Check({ project }: { project: string }) {
   async function check(file: string, name: string) {
     checked.value = { file, name, findings: await call("check_quotations", { project: project || null, file }) };
   }
-  const rank = (one: Finding) => (one.cited_juan ? 0.5 : ORDER.indexOf(one.status));
+  const rank = (one: Finding) => ((one.cited_juan ?? one.cited_part) ? 0.5 : ORDER.indexOf(one.status));
   const tally = Object.entries(STATES).map(
     ([status, words]) => `${words} ${last?.findings.filter((one) => one.status === status).length}`,
   );
@@ -49,6 +49,7 @@ export function Check({ project }: { project: string }) {
 
 function Result({ finding }: { finding: Finding }) {
   const { status, piece_id, source_text, not_searched } = finding;
+  const cited = finding.cited_juan ?? finding.cited_part;
   return (
     <article class="panel stack">
       <p class="row">
@@ -58,7 +59,7 @@ function Result({ finding }: { finding: Finding }) {
             {placeOf(finding)}
           </PageLink>
         )}
-        {finding.cited_juan && <span class="chip differs">脚注作卷 {finding.cited_juan}</span>}
+        {cited && <span class="chip differs">卷次不合：文章注作卷{cited}</span>}
       </p>
       <p class="source">{finding.marked ?? finding.quotation}</p>
       {status === "differs" && <p class="hint">【】里箭头前是文章所引，后是原书。原书作：{source_text}</p>}

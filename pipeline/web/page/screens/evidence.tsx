@@ -67,7 +67,9 @@ export function Evidence({ project }: { project: string }) {
           <>
             <p class="row">
               <span class="grow hint">
-                {missed ? "最可能漏掉的页。审定几条后再查，会照你的取舍重排。" : `${count(judging.pages.total)} 页`}
+                {missed
+                  ? "最可能漏掉的页。审定几条后再查，会照你的取舍重排。"
+                  : `${count(judging.pages.total)} 页。文稿只用“总库”里的史料。模型已筛过一遍，你可以确认或推翻，不必条条都审。`}
               </span>
               {missed && <button onClick={() => choose({ missed: undefined })}>回到史料</button>}
               <button onClick={() => choose({ missed: String(Number(missed ?? 0) + 1) })}>
@@ -119,6 +121,7 @@ function Cards({ project, judging, decided }: { project: string; judging: Judgin
     const changed = themesOf(item).filter((one) => one.theme in decisions && decisions[one.theme] !== one.decision);
     if (!changed.length) return;
     record(item.leaf.id, decisions);
+    if (item.is_quoted && !themesOf(item).some(isKept)) announce("正文引用了这一页。下次生成时，引用它的段落要改写。");
     setHistory((old) => [...old, [item.leaf.id, Object.fromEntries(changed.map((one) => [one.theme, one.decision]))]]);
   }
 

@@ -3,10 +3,10 @@
 import { useState } from "preact/hooks";
 import { type Asks, call, translate } from "../api";
 import { announce, Await, Button, Fault, Form, refresh, useAction, useCall } from "../loading";
-import { Line, Menu, numberIn, Panel, Settled } from "../parts";
+import { Figure, Line, Menu, numberIn, Panel } from "../parts";
 import { to } from "../place";
 import type { Models as Cast, Trouble } from "../types";
-import { count, PROVIDERS, ROLES } from "../words";
+import { PROVIDERS, ROLES } from "../words";
 
 type Role = Asks<"connect">["roles"][number];
 
@@ -20,8 +20,8 @@ export function Models({ project }: { project: string }) {
     setFaults(await translate([...new Set(failed.map((finding) => finding.detail))]));
   }
 
-  async function setBudget(typed: string) {
-    await call("set_budget", { tokens: numberIn(typed) ?? 0 });
+  async function setBudget(tokens: number) {
+    await call("set_budget", { tokens });
     announce("预算已保存。");
   }
 
@@ -42,7 +42,10 @@ export function Models({ project }: { project: string }) {
             )}
           </Panel>
           {cast.players.some((one) => one.model) && (
-            <Panel title="现在的分工">
+            <Panel
+              title="现在的分工"
+              hint="两位“初筛”各自通读，意见不一时由“仲裁”定夺；“质询”专找反证。都用同一个模型也可以。"
+            >
               <dl>
                 {cast.players.map((one) => (
                   <>
@@ -54,11 +57,11 @@ export function Models({ project }: { project: string }) {
                   </>
                 ))}
               </dl>
-              <Settled
+              <Figure
                 label="单次生成的预算（词元）"
-                hint="词元是模型计费的单位，一个汉字约合一个。用到这个数就停下。"
-                value={count(cast.budget)}
-                set={(typed) => run(() => setBudget(typed))}
+                hint="词元（token）是模型计费的单位，一个汉字约合一个。用到这个数就停下。"
+                value={cast.budget}
+                set={(tokens) => run(() => setBudget(tokens ?? 0))}
               />
               <p>
                 <Button act={test}>再测试一次</Button>

@@ -14,7 +14,9 @@ import { Cost } from "./build";
 
 /** The number of the last job whose proposal was accepted or put aside. */
 const settled = signal(Number(sessionStorage.getItem("settled")));
-const instruction = signal("");
+const UNSENT = `${location.pathname}instruction`;
+const instruction = signal(localStorage.getItem(UNSENT) ?? "");
+instruction.subscribe((typed) => (typed ? localStorage.setItem(UNSENT, typed) : localStorage.removeItem(UNSENT)));
 
 export function Revise({ project }: { project: string }) {
   const [priced, setPriced] = useState<{ asks: ReviseAsks; estimate: Estimate } | null>(null);

@@ -2,7 +2,7 @@
 
 import { call, download } from "../api";
 import { Await, Button, useLoading } from "../loading";
-import { Filter, numberIn, pageAsked, Pager, placeOf, SearchBox, Settled, Tick } from "../parts";
+import { Figure, Filter, numberIn, pageAsked, Pager, placeOf, SearchBox, Settled, Tick } from "../parts";
 import { choose, openPage, place } from "../place";
 import type { Asked, Found, Hit } from "../types";
 import { count } from "../words";
@@ -19,6 +19,10 @@ export function Search({ project }: { project: string }) {
     value: place.value.options[name] ?? "",
     set: (value: string) => choose({ [name]: value, page: undefined }),
   });
+  const year = (name: string) => ({
+    value: numberIn(typed(name).value),
+    set: (year: number | null) => typed(name).set(String(year ?? "")),
+  });
   const { by_book = [], by_dynasty = [] } = found.value ?? {};
   return (
     <>
@@ -28,8 +32,8 @@ export function Search({ project }: { project: string }) {
           <Filter name="book" label="书" options={by_book.map(([id, title, n]) => [id, `${title}（${n}）`])} />
           <Filter name="dynasty" label="成书时代" options={by_dynasty.map(([name, n]) => [name, `${name}（${n}）`])} />
           <Settled label="说话人" {...typed("voice")} example="正文、注或人名" />
-          <Settled label="公元起" {...typed("from")} example="960" />
-          <Settled label="公元止" {...typed("until")} example="1279" />
+          <Figure label="公元起" {...year("from")} example="960" />
+          <Figure label="公元止" {...year("until")} example="1279" />
         </div>
       )}
       <Await of={found} busy="正在检索……第一次要先给书建索引，需要等一会儿。">
@@ -70,7 +74,10 @@ export function Hits({ found }: { found: Found }) {
   return (
     <>
       {!found.hits.total && (
-        <p class="empty">本机的电子本里没有找到；原书未必没有。{found.nearest.length > 0 && "下面是最相近的文字。"}</p>
+        <p class="empty">
+          本机的电子本里没有找到；原书未必没有。要查几个词，请用空格隔开。
+          {found.nearest.length > 0 && "下面是最相近的文字。"}
+        </p>
       )}
       <ul class="list">
         {[...found.hits.items, ...found.nearest].map((hit) => (
@@ -95,7 +102,11 @@ function Sighting({ hit }: { hit: Hit }) {
       </p>
       <p>
         <button class="plain">{placeOf(hit)}</button>
-        <small>{[hit.dynasty, hit.voice ?? (hit.in_note && "注文"), hit.era, year].filter(Boolean).join(" · ")}</small>
+        <small>
+          {[hit.dynasty && `成书于${hit.dynasty}`, hit.voice ?? (hit.in_note && "注文"), hit.era, year]
+            .filter(Boolean)
+            .join(" · ")}
+        </small>
       </p>
     </div>
   );

@@ -2,7 +2,7 @@
 
 import { type Asks, call } from "../api";
 import { Await, Button, Drop, refresh, useCall } from "../loading";
-import { Line, Lines, Menu, numberIn, Panel, Settled, Themes, Tick } from "../parts";
+import { copy, Figure, Line, Lines, Menu, Panel, Themes, Tick } from "../parts";
 import { to } from "../place";
 import { Edit } from "../saving";
 import type { Settings as Values } from "../types";
@@ -14,7 +14,7 @@ const SHELVES: [Shelf, string, string][] = [
   ["sources", "自备的史料和扫描件", "txt、docx、epub、PDF 或图片。与所选的书一同筛选。"],
   ["references", "参考文献题录", "从知网、Zotero 或 EndNote 导出的文件。文稿只引用这里有的今人论著。"],
   ["scholarship", "今人论著的全文", "PDF 或 docx，文件名用论著的题名。有全文才能按页引用。"],
-  ["figures", "插图", "PNG 或 JPEG。在正文里另起一段写 ![图题](figures/文件名)。"],
+  ["figures", "插图", "PNG 或 JPEG。放入后复制它的标记，贴到正文里单独成段，再改上图题。"],
 ];
 const STUDIES: typeof SHELVES = [["sources", "研究文献", "论文的 PDF、docx 或 txt，一项研究一个文件。"]];
 
@@ -40,6 +40,11 @@ export function Settings({ project }: { project: string }) {
                 {by_shelf[shelf]?.map((name) => (
                   <li class="row">
                     <span class="grow">{name}</span>
+                    {shelf === "figures" && (
+                      <Button look="plain" act={() => copy(`![图题](figures/${name})`)}>
+                        复制标记
+                      </Button>
+                    )}
                     <Button look="plain" act={() => call("remove_file", { project, shelf, name }).then(refresh)}>
                       移除
                     </Button>
@@ -63,17 +68,13 @@ function OfPaper({ project, values, change }: { project: string; values: Values;
     value: values[name],
     set: (value: Values[K]) => change({ ...values, [name]: value }),
   });
-  const counted = (name: "length" | "limit") => ({
-    value: String(values[name] ?? ""),
-    set: (typed: string) => field(name).set(numberIn(typed)),
-  });
   return (
     <>
       <Panel title="范围与主题" hint="不写主题，就由研究计划提出。自己写了，就照你写的筛选。">
         <ScopeList project={project} scope={{ ids: values.scope, set: field("scope").set }} />
         <a href={to("survey")}>去选书 →</a>
         <Themes themes={values.themes ?? []} set={(themes) => field("themes").set(themes.length ? themes : null)} />
-        <Settled label="最多读多少页" hint="留空则全读。想先花很少的钱试一下，可以填 200。" {...counted("limit")} />
+        <Figure label="最多读多少页" hint="留空则全读。想先花很少的钱试一下，可以填 200。" {...field("limit")} />
       </Panel>
       <Panel title="文稿">
         <div class="grid">
@@ -102,7 +103,7 @@ function OfPaper({ project, values, change }: { project: string; values: Values;
               ["gb7714-2025", "GB/T 7714—2025"],
             ]}
           />
-          <Settled label="字数" example="12000" {...counted("length")} />
+          <Figure label="字数" example="12000" {...field("length")} />
         </div>
         <div class="grid">
           <Line label="作者" {...field("author")} />

@@ -5,11 +5,11 @@ import { search, searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Range, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, WidgetType } from "@codemirror/view";
 import { useEffect, useRef } from "preact/hooks";
-import { call } from "../api";
-import { announce, Button, refresh, useLoading } from "../loading";
+import { call, translate } from "../api";
+import { announce, Button, outcome, refresh, useLoading } from "../loading";
 import { choose, openPage } from "../place";
 import { insertion } from "../reader";
-import { Edit, saveAll } from "../saving";
+import { type Counts, Edit, saveAll } from "../saving";
 import type { Apparatus } from "../types";
 import { count } from "../words";
 
@@ -53,7 +53,7 @@ class NoteMark extends WidgetType {
 /** What is dressed in the text, and those parts of it that the cursor steps over. */
 function dressing(state: EditorState, apparatus?: Apparatus): { all: DecorationSet; whole: DecorationSet } {
   const [looks, whole]: [Range<Decoration>[], Range<Decoration>[]] = [[], []];
-  const faulty = new Set(apparatus?.faulty.flatMap((block) => block.split("\n")));
+  const faulty = new Set(Object.keys(apparatus?.faulty ?? {}).flatMap((block) => block.split("\n")));
   let number = 0;
   for (let at = 1; at <= state.doc.lines; at++) {
     const { from, text } = state.doc.line(at);
@@ -97,14 +97,14 @@ const dressed = StateField.define<ReturnType<typeof dressing> & { apparatus?: Ap
 export function Text({ project }: { project: string }) {
   return (
     <Edit file="text" project={project}>
-      {(text, change, saves) => <Editor project={project} text={text} change={change} saves={saves} />}
+      {(text, change, counts) => <Editor project={project} text={text} change={change} {...counts} />}
     </Edit>
   );
 }
 
-function Editor(props: { project: string; text: string; change: (text: string) => void; saves: number }) {
+function Editor(props: { project: string; text: string; change: (text: string) => void } & Counts) {
   const { project, text } = props;
-  const apparatus = useLoading(() => call("apparatus", { project }), props.saves).value;
+  const apparatus = useLoading(() => call("apparatus", { project }), [props.saves, props.arrivals]).value;
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView | null>(null);
 
@@ -140,19 +140,16 @@ function Editor(props: { project: string; text: string; change: (text: string) =
     const view = editor.current;
     if (!view || view.state.doc.toString() === text) return;
     view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations: fromOutside.of(true) });
-  }, [text]);
+  }, [props.arrivals]);
   useEffect(() => editor.current?.dispatch({ effects: informed.of(apparatus) }), [apparatus]);
 
-  function showFault() {
-    const anchor = text.indexOf(apparatus?.faulty[0] ?? "");
+  const faults = Object.entries(apparatus?.faulty ?? {});
+  const shown = useRef(0);
+  async function showNextFault() {
+    const [block = "", fault = ""] = faults[shown.current++ % faults.length] ?? [];
+    const anchor = text.indexOf(block);
     if (anchor >= 0) editor.current?.dispatch({ effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
-  }
-
-  async function takeNewer() {
-    await saveAll();
-    const { changes, conflicts } = await call("merge", { project, file: null });
-    announce(`并入了 ${changes} 处。${conflicts.length ? "标着【冲突】的地方，请各留一方。" : ""}`);
-    refresh();
+    outcome.value = (await translate([fault]))[0] ?? null;
   }
 
   return (
@@ -160,20 +157,39 @@ function Editor(props: { project: string; text: string; change: (text: string) =
       <p class="row pinned">
         <button onClick={() => choose({ find: " ", read: undefined })}>插入引文</button>
         <small class="grow">
-          约 {count(text.replace(CITATION, "$1").replace(/\s/g, "").length)} 字。直接改写即可；点注号看原书。
+          约 {count(text.replace(CITATION, "$1").replace(/\s/g, "").length)} 字。点注号看原书。行首加 # 是标题，加 &gt;
+          是独立引文。
         </small>
-        {!!apparatus?.faulty.length && (
-          <button class="reject" onClick={showFault}>
-            {apparatus.faulty.length} 段的引文与原书不符或缺出处
-          </button>
+        {faults.length > 0 && (
+          <span class="reject">
+            <Button act={showNextFault}>{faults.length} 段的引文有问题，点此查看</Button>
+          </span>
         )}
       </p>
-      {apparatus?.has_newer && (
-        <p class="notice">
-          你改过正文之后，程序又生成了新的内容。<Button act={takeNewer}>并入新生成的部分</Button>
-        </p>
-      )}
+      {apparatus?.has_newer && <NewerText project={project} />}
       <div class="panel manuscript" ref={parent} />
     </>
+  );
+}
+
+export function NewerText({ project }: { project: string }) {
+  async function take() {
+    await saveAll();
+    const { changes, conflicts } = await call("merge", { project, file: null });
+    const next = conflicts.length
+      ? "正文里标着【冲突】的地方，请各留一方。"
+      : "再生成一次，就能在“版本”里看到改了什么。";
+    announce(`并入了 ${changes} 处。${next}`);
+    refresh();
+  }
+  return (
+    <p class="notice row">
+      <span class="grow">
+        你改过正文，所以程序没有动它：大纲、史料的改动还没进入正文和 Word 稿。并入时，你写的文字都会保留。
+      </span>
+      <Button look="primary" act={take}>
+        并入新生成的部分
+      </Button>
+    </p>
   );
 }
