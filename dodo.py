@@ -647,7 +647,7 @@ graph.step(
     "decision.studies:retrieve",
     kind="decision",
     inputs=[decision.DECISION_FRAME, *decision.STUDIES],
-    settings=["domain"],
+    settings=["domain", "search", "snapshots"],
     roles=["llm1", "llm2", "llm3"],
     prompts=["study_screen"],
     costs=[Cost(sent=2_000, received=300, per="study", roles=["llm1", "llm2"]), SCREENING_A_SCAN],
@@ -660,11 +660,22 @@ graph.step(
     "decision.findings:extract",
     kind="decision",
     inputs=[decision.DECISION_FRAME, decision.SOURCES, *decision.STUDIES],
-    settings=["domain"],
+    settings=["domain", "snapshots"],
     roles=["planner"],
     prompts=["study_extract", "study_repeats"],
     costs=[Cost(sent=2_000, received=2_500, per="study")],
     targets=[decision.FINDINGS, decision.EXTRACTIONS],
+)
+
+graph.step(
+    "decide_flow",
+    "Count what became of the records that a search found.",
+    "decision.flow:count_flow",
+    kind="decision",
+    only_if="has_search",
+    inputs=[decision.SOURCES, decision.EXTRACTIONS, *decision.STUDIES],
+    settings=["search"],
+    targets=[decision.FLOW],
 )
 
 graph.step(
@@ -686,7 +697,7 @@ graph.step(
     "decision.audit:audit_studies",
     kind="decision",
     inputs=[decision.EXTRACTIONS, *decision.STUDIES],
-    settings=["domain"],
+    settings=["domain", "snapshots"],
     roles=["auditor"],
     prompts=["study_audit"],
     costs=[Cost(sent=2_000, received=1_000, per="study")],
@@ -699,7 +710,7 @@ graph.step(
     "decision.verdict:draft_verdict",
     kind="decision",
     inputs=[*decision.FOUND, decision.SKEPTIC, decision.METHODOLOGY],
-    settings=["domain"],
+    settings=["domain", "reclassings"],
     roles=["writer"],
     prompts=["decision_verdict"],
     costs=[WEIGHING_THE_STUDIES],
@@ -717,9 +728,51 @@ graph.step(
         decision.METHODOLOGY,
         decision.SOURCES,
         decision.RAW_VERDICT,
+        decision.FLOW,
     ],
-    settings=["domain"],
+    settings=["domain", "reclassings", "synthesis"],
     targets=[decision.GATE_REPORT, decision.FINAL_VERDICT],
+)
+
+graph.step(
+    "decide_graph",
+    "Keep the evidence graph that the verdict names.",
+    "decision.graph:evidence_graph",
+    kind="decision",
+    only_if="synthesis",
+    inputs=[decision.FINAL_VERDICT, decision.SOURCES, decision.EXTRACTIONS, decision.METHODOLOGY],
+    targets=[decision.EVIDENCE_GRAPH],
+)
+
+graph.step(
+    "decide_pool",
+    "Turn reported statistics into effects, and pool those of like outcomes.",
+    "decision.synthesis:synthesise",
+    kind="decision",
+    only_if="synthesis",
+    inputs=[decision.FINAL_VERDICT, decision.EXTRACTIONS, *decision.STUDIES],
+    settings=["domain"],
+    roles=["planner"],
+    prompts=["study_statistics", "decision_alike"],
+    costs=[Cost(3, sent=15_000, received=1_500)],
+    targets=[decision.SYNTHESIS],
+)
+
+graph.step(
+    "decide_hinges",
+    "Find what the verdict hangs on, and have a second model class that again.",
+    "decision.hinges:find_hinges",
+    kind="decision",
+    only_if="synthesis",
+    inputs=[
+        *(decision.DECISION_FRAME, decision.FINAL_VERDICT, decision.EXTRACTIONS, decision.SKEPTIC),
+        *(decision.METHODOLOGY, decision.SOURCES, decision.RAW_VERDICT, *decision.STUDIES),
+    ],
+    settings=["domain", "second_opinion"],
+    roles=["auditor"],
+    prompts=["finding_recheck"],
+    costs=[Cost(5, sent=12_000, received=1_000)],
+    targets=[decision.HINGES],
 )
 
 graph.step(
@@ -775,7 +828,7 @@ graph.step(
 graph.step(
     "decide_result",
     "Gather it all in one file.",
-    "decision.report:gather_result",
+    "decision.result:gather_result",
     kind="decision",
     inputs=[
         decision.DECISION_FRAME,
@@ -789,6 +842,7 @@ graph.step(
         decision.APPLICABILITY,
         decision.INTERVENTION,
         decision.EVALUATION,
+        *(decision.FLOW, decision.SYNTHESIS, decision.HINGES),
     ],
     targets=[decision.RESULT],
 )
@@ -799,7 +853,7 @@ graph.step(
     "decision.report:write_decision_report",
     kind="decision",
     inputs=[decision.RESULT, graph.receipts_so_far()],
-    settings=["domain"],
+    settings=["domain", "report_theme"],
     targets=[report.REPORT],
 )
 

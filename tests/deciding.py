@@ -8,7 +8,8 @@ from tests.studies import (
     study,
 )
 
-SOURCES = "data/projects/tutor/sources"
+FOLDER = "data/projects/tutor"
+PROJECT, SOURCES = f"{FOLDER}/project.yaml", f"{FOLDER}/sources"
 TWO_TRIALS = {"a": study("a", GAIN), "b": study("b", GAIN)}
 
 

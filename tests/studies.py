@@ -6,6 +6,8 @@ import string
 QUESTION = "Should our school adopt an automated tutor for mathematics homework?"
 
 GAIN = "Result: pupils scored higher in an examination, g = 0.42, 95% CI [0.21, 0.63]."
+SMALL_GAIN = "Result: pupils scored higher in a test, g = 0.15, 95% CI [0.02, 0.28]."
+MEANS = "Result: pupils scored higher (M = 74.5, SD = 10.1, n = 60) than controls (M = 70.2, SD = 9.8, n = 58)."
 HARM = "Result: pupils scored lower in an examination, g = −0.31, 95% CI [−0.52, −0.10]."
 IMPRESSION = "Result: it seemed to us that pupils scored lower."
 NO_INTERVAL = "Result: pupils scored higher in an examination, g = 0.42."

@@ -110,7 +110,9 @@ class Workspace:
         self.write(name, self.read(name) + text)
 
     def json(self, *arguments):
-        return json.loads(self.kaoju(*arguments, "--json").out)
+        result = self.kaoju(*arguments, "--json")
+        assert result.out, result.err
+        return json.loads(result.out)
 
     def forget_everything(self):
         for folder in ("outputs", "cache"):

@@ -9,6 +9,7 @@ import logging
 from pipeline.api.builds import BuildError
 from pipeline.api.files import (
     cite,
+    pool,
     replay,
     score_ocr,
     validate,
@@ -28,6 +29,7 @@ __all__ = [
     "Project",
     "Workspace",
     "cite",
+    "pool",
     "replay",
     "score_ocr",
     "validate",

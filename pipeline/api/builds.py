@@ -21,7 +21,7 @@ from pipeline.project.workspace import WorkspaceFolder
 from pipeline.report.files import ANNEX, REPORT
 
 if TYPE_CHECKING:
-    from pipeline.decision.models import DecisionResult
+    from pipeline.decision.result import DecisionResult
     from pipeline.paper.checklist import Attention
 
 

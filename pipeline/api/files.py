@@ -9,6 +9,7 @@ from pipeline.contracts.errors import explaining
 if TYPE_CHECKING:
     from pipeline.api.references import Entry
     from pipeline.api.validation import Validation
+    from pipeline.decision.pooling import PooledTable
     from pipeline.project.packages.replay import Replay
 
 
@@ -58,3 +59,11 @@ def write_ocr_conversations(results: str | Path, output: str | Path) -> int:
     from pipeline.api.ocr import write_conversations
 
     return write_conversations(Path(results), Path(output))
+
+
+@explaining()
+def pool(table: str | Path) -> "PooledTable":
+    """A random-effects meta-analysis of the columns `yi` and `vi` of a CSV or xlsx."""
+    from pipeline.decision.pooling import pool_table
+
+    return pool_table(Path(table))

@@ -1,6 +1,6 @@
 """A project: building it, reading what was built, and keeping it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -17,19 +17,24 @@ from pipeline.project.workspace import WorkspaceFolder
 if TYPE_CHECKING:
     from pipeline.api.additions import Addition
     from pipeline.api.estimate import Estimate
+    from pipeline.api.literature import Searched
     from pipeline.api.merging import Merged
     from pipeline.api.models import Approved
+    from pipeline.api.pilots import Analysed, Designed
     from pipeline.api.printings import PaperChanges, PaperVersion
+    from pipeline.api.proposed_works import Proposal
     from pipeline.api.revising import Revision
     from pipeline.api.search import Hit
     from pipeline.api.standing import Authorship
     from pipeline.api.status import Status
+    from pipeline.api.studies import Imported, Overlap
     from pipeline.api.survey import Survey
     from pipeline.api.trace import Lineage, Trace
     from pipeline.api.upgrade import Upgrade
     from pipeline.api.verdicts import Comparison
     from pipeline.api.verification import Verification
     from pipeline.api.versions import Logged, Restored
+    from pipeline.decision.corrections import Reclassing
     from pipeline.manuscript.word.merging import Chooser
     from pipeline.paper.claims.overrulings import Overruling
     from pipeline.project.packages.writer import Package
@@ -224,6 +229,69 @@ class Project:
         from pipeline.api.survey import widen_scope
 
         return widen_scope(self._folder, typed_ids(ids))
+
+    # The literature, and a decision's studies
+
+    @explaining()
+    def search_literature(
+        self,
+        *,
+        exports: Sequence[str | Path] = (),
+        online: bool = True,
+        most: int = 40,
+        progress: Watcher = unwatched,
+    ) -> "Searched":
+        """Search OpenAlex and Crossref, and screen what they and these exports hold."""
+        from pipeline.api.literature import Asked, search_literature
+
+        asked = Asked(exports=[Path(file).resolve() for file in exports], online=online, most=most)
+        return search_literature(self._folder, asked, progress)
+
+    @explaining()
+    def add_works(self, keys: Sequence[str]) -> "list[Proposal]":
+        """Put works that a search proposed in a paper's library: by key, "resolved" or "all"."""
+        from pipeline.api.proposed_works import add_works
+
+        return add_works(self._folder, keys)
+
+    @explaining()
+    def correct_finding(self, finding: str, reason: str, **classing: object) -> "Reclassing":
+        """Class it yourself, by the fields of `findings.yaml`."""
+        from pipeline.api.studies import correct_finding
+
+        return correct_finding(self._folder, finding, reason, classing)
+
+    @explaining()
+    def design(self, **settings: object) -> "Designed":
+        """Set fields of `design.yaml`, and give the sample size."""
+        from pipeline.api.pilots import design_study
+
+        return design_study(self._folder, settings)
+
+    @explaining()
+    def analyse(
+        self, data: str | Path, *, name: str = "pilot", simulated: bool = False
+    ) -> "Analysed":
+        """Run the planned analysis on a CSV or xlsx. Its result is a study of the next build."""
+        from pipeline.api.pilots import analyse_pilot
+
+        return analyse_pilot(self._folder, Path(data), name, simulated=simulated)
+
+    @explaining()
+    def import_studies(self, other: "Project", studies: Sequence[str] = ()) -> "Imported":
+        """Take over its studies with their findings and audits: these, or else all."""
+        from pipeline.api.studies import import_studies
+
+        return import_studies(self._folder, other._folder, studies)
+
+    @explaining()
+    def shared_studies(self, other: "Project") -> "Overlap":
+        """Where two decision projects agree and differ on the studies that both have."""
+        from pipeline.api.studies import compare_projects
+
+        return compare_projects(self._folder, other._folder)
+
+    # Tracing and checking
 
     @explaining()
     def trace(self, piece: str | int) -> "Trace":

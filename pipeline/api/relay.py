@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 
+from pipeline.api import literature
 from pipeline.api.builds import checked
 from pipeline.api.revising import go_on
 from pipeline.build.progress import Watcher
@@ -92,6 +93,9 @@ def submit(project: ProjectFolder, wait: bool, interval: float, watch: Watcher) 
 
 
 def _waiting(project: ProjectFolder, policy: Policy, watch: Watcher) -> list[str]:
+    literature.go_on(project, policy)
+    if policy.waiting or literature.holds_up(project):
+        return list(policy.waiting)
     result = build(project.workspace, [project.name], policy=policy, watch=watch)
     go_on(project, policy)
     if not isinstance(result.failures.get(project.name), PendingError):

@@ -64,6 +64,9 @@ def _summary(verdict: FinalVerdict) -> dict[str, str]:
         "confidence": f"{verdict.confidence.level}, {verdict.confidence.points:g} points",
         "review": verdict.review,
         "evidence": verdict.evidence_sha256[:12],
+        "revision": (verdict.revision or "")[:12],
+        "not retrieved": f"{gap.not_retrieved} of {gap.sought}" if (gap := verdict.missing) else "",
+        "simulated data": ", ".join(verdict.simulated) or "none",
         "may claim": " ".join(claim.text.en for claim in verdict.may_claim),
         "may not claim": " ".join(said.en for said in verdict.may_not_claim),
     }
@@ -71,4 +74,7 @@ def _summary(verdict: FinalVerdict) -> dict[str, str]:
 
 def _finding(finding: Weighed) -> str:
     traits = f"{finding.direction}, {finding.counts_as}, {finding.directness}"
+    traits += ", out of scope" * (not finding.in_scope) + ", as you classed it" * bool(
+        finding.corrected
+    )
     return f"{traits}, quality {finding.quality:g}: {finding.summary.en}"

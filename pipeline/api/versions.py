@@ -7,7 +7,7 @@ from typing import Any
 from pipeline.contracts.artifact import Artifact
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import sha256_of, write_bytes
-from pipeline.decision.files import FINAL_VERDICT
+from pipeline.decision.files import EVIDENCE_GRAPH, FINAL_VERDICT
 from pipeline.project.built import Built
 from pipeline.project.history import Author, History, Store, Version
 from pipeline.project.project import ProjectFolder
@@ -15,7 +15,7 @@ from pipeline.project.workspace import WorkspaceFolder
 
 GENERATED = "generated"
 SHORTEST_HASH = 4
-_PERMANENT = (FINAL_VERDICT.name,)
+_PERMANENT = (FINAL_VERDICT.name, EVIDENCE_GRAPH.name)
 
 
 @dataclass(frozen=True)

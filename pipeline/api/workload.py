@@ -13,6 +13,7 @@ from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import sha256_of
 from pipeline.corpus.pieces import unzip
 from pipeline.decision.files import DECISION_FRAME, SOURCES
+from pipeline.decision.snapshots import known_studies
 from pipeline.decision.texts import full_texts
 from pipeline.literature.reader import read_references
 from pipeline.llm.client import ModelClient
@@ -244,6 +245,7 @@ class Workload:
         built = self._built
         is_framed = built.has(SOURCES) and DECISION_FRAME.name not in self._stale
         known = {study.text_sha256 for study in built.read(SOURCES)} if is_framed else set()
+        known |= known_studies(self._project.snapshots).keys()
         return [
             likely(estimate_tokens([{"role": "user", "content": text.text}]))
             for text in full_texts(*unzip(list(built.sources.pieces()))).values()

@@ -26,6 +26,7 @@ class ReadingRule(Enum):
     LEARNED_WORDING = auto()
     JOURNAL_LAYOUT = auto()
     PRIVATE_NOTES = auto()
+    SYNTHESIS = auto()
 
 
 ReadingRules = frozenset[ReadingRule]
@@ -105,6 +106,11 @@ GAINS: dict[int, list[Gain]] = {
         Gain(
             "Your note on a page that you accept is no longer given as the reason for taking it.",
             ReadingRule.PRIVATE_NOTES,
+        ),
+        Gain(
+            "A decision pools like effects, names the findings that its verdict hangs on, and keeps "
+            "its evidence graph. 'synthesis: false' in project.yaml saves that cost.",
+            ReadingRule.SYNTHESIS,
         ),
         Gain("Each prompt states every limit that its reply is held to, so fewer are refused."),
     ],

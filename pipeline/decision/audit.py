@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from pipeline.appraisal.domain import meanings
 from pipeline.corpus.pieces import Fragment, Locator
-from pipeline.decision.files import DecisionDomainFile
+from pipeline.decision.files import DecisionDomainFile, SnapshotFolder
 from pipeline.decision.models import (
     Appraised,
     Extraction,
     Methodology,
 )
+from pipeline.decision.snapshots import known_studies
 from pipeline.decision.texts import Part, check_figures, full_texts
 from pipeline.decision.weights import counted_studies
 from pipeline.llm.models import Models, ask_grouped
@@ -45,6 +46,7 @@ async def audit_studies(
     locators: Iterable[Locator],
     *,
     domain: DecisionDomainFile,
+    snapshots: SnapshotFolder,
     models: Models,
 ) -> Methodology:
     checks, texts = meanings(domain.read().methods), full_texts(fragments, locators)
@@ -56,12 +58,18 @@ async def audit_studies(
         return [*map(on, texts[name].parts(lambda part: models.fits("auditor", on(part))))]
 
     names = list(counted_studies(extractions))
-    heard = await ask_grouped(models, "auditor", [*map(questions, names)])
+    audits = {digest: study.audit for digest, (_, study) in known_studies(snapshots).items()}
+    known = {
+        n: a for n in names if (a := audits.get(texts[n].sha256)) and a.keys() == checks.keys()
+    }
+    heard = await ask_grouped(
+        models, "auditor", [[] if n in known else questions(n) for n in names]
+    )
     return Methodology(
         studies={
             name: {check: _of_parts(check, replies) for check in checks}
             if isinstance(replies, list)
-            else replies
+            else known.get(name, replies)
             for name, replies in zip(names, heard, strict=True)
         }
     )

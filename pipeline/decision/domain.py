@@ -1,10 +1,12 @@
 """The domain file of a decision project: its frame, outcomes, designs and method checks."""
 
+from pathlib import Path
 from typing import Self, get_args
 
 from pydantic import PositiveInt, model_validator
 
 from pipeline.appraisal.domain import Described, DomainRules, Named, Share
+from pipeline.contracts.errors import KaojuError
 from pipeline.decision.models import DecisionGate
 
 
@@ -37,6 +39,11 @@ class DecisionDomain(DomainRules):
     @property
     def primary(self) -> list[str]:
         return [name for name, category in self.outcomes.items() if category.primary]
+
+    def check_category(self, typed: str | None, file: Path | str) -> None:
+        if typed is not None and typed not in self.outcomes:
+            cause = f"'{typed}' is not an outcome category of {self.name}"
+            raise KaojuError(cause, f"use one of {', '.join(self.outcomes)}.", file)
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:

@@ -1,5 +1,7 @@
 """The files of a decision project."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline.contracts.artifact import Artifact, LazyModule, json_file, jsonl_file
@@ -9,10 +11,15 @@ from pipeline.corpus.files import FRAGMENTS, LOCATORS
 from pipeline.llm.failures import any_failed
 
 if TYPE_CHECKING:
-    from pipeline.decision import domain, models
+    from pipeline.decision import domain, flow, graph, hinges, models, result, synthesis
 else:
     domain = LazyModule("decision.domain")
+    flow = LazyModule("decision.flow")
+    graph = LazyModule("decision.graph")
+    hinges = LazyModule("decision.hinges")
     models = LazyModule("decision.models")
+    result = LazyModule("decision.result")
+    synthesis = LazyModule("decision.synthesis")
 
 DECISION_FRAME = json_file("frame.json", lambda: models.DecisionFrame, editable=True)
 SOURCES = jsonl_file(
@@ -42,12 +49,33 @@ FINAL_VERDICT = json_file("final_verdict.json", lambda: models.FinalVerdict)
 APPLICABILITY = json_file("applicability.json", lambda: models.Applicability)
 INTERVENTION = json_file("intervention.json", lambda: models.Intervention)
 EVALUATION = json_file("evaluation.json", lambda: models.Evaluation)
-RESULT = json_file("result.json", lambda: models.DecisionResult)
+FLOW = json_file("prisma.json", lambda: flow.Flow)
+SYNTHESIS = json_file(
+    "pooled.json",
+    lambda: synthesis.Synthesis,
+    has_failures=lambda it: "unjudged" in it.not_pooled.values(),
+)
+HINGES = json_file(
+    "hinges.json",
+    lambda: hinges.Hinges,
+    has_failures=lambda it: any_failed(one.second for one in it.findings),
+)
+EVIDENCE_GRAPH = json_file("evidence_graph.json", lambda: graph.EvidenceGraph)
+RESULT = json_file("result.json", lambda: result.DecisionResult)
 
 STUDIES = (FRAGMENTS, LOCATORS)
 """Their full texts."""
 FOUND: tuple[Artifact[Any], ...] = (DECISION_FRAME, FINDINGS, EXTRACTIONS)
 """The question, and what the studies say of it."""
+
+
+@dataclass(frozen=True)
+class SnapshotFolder:
+    folder: Path
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {f"snapshots/{file.name}": file for file in sorted(self.folder.glob("[!._]*.json"))}
 
 
 class DecisionDomainFile(DomainPath):

@@ -11,7 +11,7 @@ from pipeline.corpus.pieces import Fragment, Locator
 from pipeline.decision import figures
 from pipeline.decision.domain import DecisionDomain
 from pipeline.decision.figures import numbers
-from pipeline.decision.files import SOURCES, DecisionDomainFile
+from pipeline.decision.files import SOURCES, DecisionDomainFile, SnapshotFolder
 from pipeline.decision.models import (
     DecisionFrame,
     Details,
@@ -21,6 +21,7 @@ from pipeline.decision.models import (
     Profile,
     Study,
 )
+from pipeline.decision.snapshots import known_studies
 from pipeline.decision.texts import (
     Extracted,
     FullText,
@@ -108,6 +109,7 @@ async def extract(
     locators: Iterable[Locator],
     *,
     domain: DecisionDomainFile,
+    snapshots: SnapshotFolder,
     models: Models,
 ) -> tuple[list[Finding], list[Extraction]]:
     if not models.has_model("planner"):
@@ -118,7 +120,12 @@ async def extract(
             SOURCES.name,
         )
     rules, texts = domain.read(), full_texts(fragments, locators)
-    included = [texts[study.id] for study in studies if study.status == "included"]
+    every, known = (
+        [texts[s.id] for s in studies if s.status == "included"],
+        known_studies(snapshots),
+    )
+    brought = {text.id: known[text.sha256][1] for text in every if text.sha256 in known}
+    included = [text for text in every if text.id not in brought]
 
     def questions(text: FullText) -> list[ExtractStudy]:
         def on(part: Part) -> ExtractStudy:
@@ -134,10 +141,16 @@ async def extract(
     heard = await ask_grouped(models, "planner", [*map(questions, included)])
     read = {t.id: r for t, r in zip(included, heard, strict=True) if isinstance(r, list)}
     outcomes = {t.id: _details(t.id, r or []) for t, r in zip(included, heard, strict=True)}
+    outcomes |= {name: study.details for name, study in brought.items()}
     details = {name: one for name, one in outcomes.items() if isinstance(one, Details)}
     originals = _namesakes(details, sorted(details, key=lambda name: -texts[name].words))
-    found = {n: _findings(texts[n], read[n], rules) for n in details if n not in originals}
+    found = {
+        n: _findings(texts[n], read[n], rules) for n in read if n in details and n not in originals
+    }
     in_parts = {n: f for n, f in found.items() if sum(bool(part.findings) for part in read[n]) > 1}
+    found |= {
+        n: [*one.bound_to(texts[n], rules)] for n, one in brought.items() if n not in originals
+    }
     merged, unmerged = await merge_repeats(in_parts, models)
     return [*chain.from_iterable((found | merged).values())], [
         Extraction(

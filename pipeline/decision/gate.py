@@ -1,11 +1,11 @@
 """The twelve items that a verdict must pass before it is final."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from pipeline.appraisal.formula import Judgment, Testimony, judge, refutes
-from pipeline.appraisal.grades import Grade, State
+from pipeline.appraisal.grades import Grade, Ruling, State
 from pipeline.decision.domain import DecisionDomain
 from pipeline.decision.models import (
     Assertion,
@@ -14,6 +14,7 @@ from pipeline.decision.models import (
     Extraction,
     GateReport,
     Methodology,
+    Missing,
     Proposed,
     RawVerdict,
     Skeptic,
@@ -39,6 +40,7 @@ class GateInputs:
     methodology: Methodology
     raw: RawVerdict
     rules: DecisionDomain
+    missing: Missing | None = None
 
     @property
     def draft(self) -> Proposed | None:
@@ -81,6 +83,14 @@ class GateInputs:
             causes={item: o for item, o in outcomes.items() if isinstance(o, list) and o},
         )
 
+    def verdict_if(self, finding: Weighed, traits: Mapping[str, object]) -> Ruling:
+        """Were it classed so. Claims that fit their findings are taken to be reworded to fit again."""
+        findings = [f.model_copy(update=traits) if f is finding else f for f in self.findings]
+        raw = self.raw
+        if self.draft and all(map(self.is_aligned, self.draft.may_claim)):
+            raw = RawVerdict(draft=self.draft.model_copy(update={"may_claim": []}))
+        return replace(self, findings=findings, raw=raw).adjudicate()[0].verdict
+
     def _outcomes(self) -> Iterator[tuple[DecisionGate, _Outcome]]:
         rules, counted = self.rules, counted_studies(self.extractions)
         wanted = {outcome.category for outcome in self.frame.outcomes}
@@ -90,6 +100,7 @@ class GateInputs:
         )
 
         unresolved = [study.id for study in self.studies if study.status == "unresolved"]
+        unresolved += ["literature"] * bool(self.missing and self.missing.is_much)
         yield "sources", unresolved or bool(self.extractions)
         unread = [one.study for one in self.extractions if isinstance(one.details, Failure)]
         yield "evidence", unread or bool(self.findings)

@@ -1,8 +1,9 @@
 """The files of a decision project, from its frame to its evaluation plan."""
 
+from operator import not_
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt
 
 from pipeline.appraisal.grades import (
     Basis,
@@ -19,6 +20,7 @@ from pipeline.contracts.bilingual import Bilingual
 from pipeline.corpus.pieces import Pagination
 from pipeline.decision.figures import numbers
 from pipeline.llm.failures import Failure
+from pipeline.text.quotations import only_words
 
 Direction = Literal["positive", "neutral", "negative"]
 """For adopting, neither, or against it."""
@@ -75,6 +77,17 @@ class Opinion(Model):
     reason: Bilingual
 
 
+class Origin(Model):
+    """Of a study that came with its findings."""
+
+    kind: Literal["import", "pilot", "simulated"]
+    project: str | None = None
+    revision: str | None = None
+
+
+Ground = Literal["criteria", "abstract", "duplicate", "unjudged", "retracted", "snapshot"]
+
+
 class Study(Model):
     """A line of `sources.jsonl`."""
 
@@ -84,12 +97,13 @@ class Study(Model):
     text_sha256: str
     words: int
     status: Literal["included", "excluded", "unresolved"]
-    ground: Literal["criteria", "abstract", "duplicate", "unjudged"]
+    ground: Ground
     reason: Bilingual
     duplicate_of: str | None = None
     overlaps: list[str] = []
     """Other files with which it shares much text, but too little to be a copy."""
     opinions: dict[str, Opinion | Failure] = {}
+    origin: Origin | None = Field(default=None, exclude_if=not_)
 
 
 class Profile(Model):
@@ -140,6 +154,11 @@ class Observed(Model):
     effect: Effect | None = None
     sample_size: Figure | None = None
     summary: Bilingual
+
+    def has_words(self, words: str) -> bool:
+        """Whether its span holds them, or they hold it. Two readings seldom cut one alike."""
+        ours, theirs = (only_words(text).casefold() for text in (self.span, words))
+        return bool(theirs) and (ours in theirs or theirs in ours)
 
 
 class Location(Model):
@@ -195,6 +214,8 @@ class Weighed(Finding):
     counts_as: str
     """Its category, unless the audit has found that it measures no such thing."""
     quality: float
+    corrected: str | None = Field(default=None, exclude_if=not_)
+    """Why a person has classed it so."""
 
 
 class Assertion(Model):
@@ -226,6 +247,18 @@ class GateReport(Model):
     """The studies, findings or checks for which an item failed."""
 
 
+class Missing(Model):
+    """What a search of the literature did not get."""
+
+    sought: int
+    not_retrieved: int
+    searches: int
+
+    @property
+    def is_much(self) -> bool:
+        return self.searches > 0 or 5 * self.not_retrieved > self.sought
+
+
 class FinalVerdict(Model):
     """It holds all that `kaoju diff` compares, so that an old one can be read alone."""
 
@@ -248,6 +281,11 @@ class FinalVerdict(Model):
     """The findings that force a rejection."""
     studies: dict[str, str]
     findings: list[Weighed]
+    missing: Missing | None = Field(default=None, exclude_if=not_)
+    simulated: list[str] = Field(default=[], exclude_if=not_)
+    """The studies whose data were made up."""
+    revision: str | None = Field(default=None, exclude_if=not_)
+    """The SHA-256 of `evidence_graph.json`."""
 
 
 class Boundaries(Model):
@@ -306,21 +344,3 @@ class Trial(Model):
 class Evaluation(Model):
     version: Literal[1] = 1
     plan: Trial | None
-
-
-class DecisionResult(Model):
-    """`result.json`, from which the report takes every number."""
-
-    version: Literal[1] = 1
-    frame: DecisionFrame
-    counts: dict[str, int]
-    sources: list[Study]
-    extractions: list[Extraction]
-    skeptic: Skeptic
-    methodology: Methodology
-    raw_verdict: RawVerdict
-    gate_report: GateReport
-    final_verdict: FinalVerdict
-    applicability: Applicability
-    intervention: Intervention
-    evaluation: Evaluation

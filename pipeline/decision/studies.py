@@ -8,17 +8,20 @@ from itertools import permutations
 from typing import Literal
 
 from pipeline.contracts.bilingual import Bilingual
-from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.corpus.pieces import Fragment, Locator
-from pipeline.decision.domain import DecisionDomain
-from pipeline.decision.files import DECISION_FRAME, DecisionDomainFile
+from pipeline.decision.files import DECISION_FRAME, DecisionDomainFile, SnapshotFolder
 from pipeline.decision.models import (
     DecisionFrame,
+    Ground,
     Opinion,
     Study,
 )
+from pipeline.decision.snapshots import known_studies
 from pipeline.decision.texts import FullText, Part, check_figures, full_texts
+from pipeline.literature.files import SearchFolder
+from pipeline.literature.search.audit import Audit
+from pipeline.literature.search.questions import Subject
 from pipeline.llm.concurrency import both
 from pipeline.llm.failures import Failure
 from pipeline.llm.models import Models, ask_grouped
@@ -107,24 +110,55 @@ def _words(question: str, *, chinese: bool) -> dict[str, str]:
     return {w: rf"\b{w[:STEM]}" if len(w) > 3 else rf"\b{w}\b" for w in english}
 
 
+def subject_of(frame: DecisionFrame) -> Subject:
+    """What a search of the literature is for."""
+    is_chinese = 4 * count_han(frame.question) > len(frame.question)
+    return Subject(
+        question=frame.question,
+        criteria=[line for line in say("criteria", frame=frame).split("\n") if line],
+        keywords=[*_words(frame.question, chinese=is_chinese)],
+        is_decision=True,
+    )
+
+
 async def retrieve(
     frame: DecisionFrame,
     fragments: Iterable[Fragment],
     locators: Iterable[Locator],
     *,
     domain: DecisionDomainFile,
+    search: SearchFolder,
+    snapshots: SnapshotFolder,
     models: Models,
 ) -> list[Study]:
     rules, texts = domain.read(), full_texts(fragments, locators)
-    _check_categories(frame, rules)
-    shares = _shared_text(list(texts.values()))
+    for wanted in frame.outcomes:  # the frame may have been edited
+        rules.check_category(wanted.category, DECISION_FRAME.name)
+    known, records = known_studies(snapshots), Audit.read(search).records if search.files else []
+    origins = {t.id: known[t.sha256][0] for t in texts.values() if t.sha256 in known}
+    withdrawn = [record.work for record in records if record.work.retracted]
+    retracted = {t.id for t in texts.values() if any(work.is_text_of(t.text) for work in withdrawn)}
+    # Two pilots' texts are alike, since code writes them.
+    shares = _shared_text(
+        [t for t in texts.values() if t.id not in origins or origins[t.id].kind == "import"]
+    )
     originals = _originals(texts, shares)
-    screened = [t for t in texts.values() if t.words >= rules.least_words and t.id not in originals]
+    settled = {*originals, *retracted, *origins}
+    screened = [t for t in texts.values() if t.words >= rules.least_words and t.id not in settled]
     opinions = await _screen(frame, screened, models)
+    compared = [*opinions, *origins]
 
     def study(text: FullText) -> Study:
         status, ground, reason = _outcome(opinions.get(text.id), originals.get(text.id))
-        others = (other for other in opinions if text.id in opinions)
+        if text.id in retracted:
+            status, ground, reason = "excluded", "retracted", Bilingual.by(say, "retracted")
+        elif text.id in origins and text.id not in originals:
+            status, ground, reason = (
+                "included",
+                "snapshot",
+                Bilingual.by(say, "snapshot", origin=origins[text.id]),
+            )
+        others = (other for other in compared if text.id in compared)
         return Study(
             id=text.id,
             text_sha256=text.sha256,
@@ -135,20 +169,13 @@ async def retrieve(
             duplicate_of=originals.get(text.id),
             overlaps=[other for other in others if shares[text.id, other] >= OVERLAP],
             opinions=opinions.get(text.id, {}),
+            origin=origins.get(text.id),
         )
 
     studies = [*map(study, texts.values())]
     if unresolved := [study.id for study in studies if study.status == "unresolved"]:
         log.warning("These could not be judged, and are left out: %s.", ", ".join(unresolved))
     return studies
-
-
-def _check_categories(frame: DecisionFrame, rules: DecisionDomain) -> None:
-    """The frame may have been edited."""
-    for wanted in frame.outcomes:
-        if wanted.category not in rules.outcomes:
-            cause = f"'{wanted.category}' is not an outcome category of {rules.name}"
-            raise KaojuError(cause, f"use one of {', '.join(rules.outcomes)}.", DECISION_FRAME.name)
 
 
 def _shared_text(texts: Sequence[FullText]) -> Mapping[tuple[str, str], float]:
@@ -232,7 +259,7 @@ def _outcome(
     opinions: Opinions | None, original: str | None
 ) -> tuple[
     Literal["included", "excluded", "unresolved"],
-    Literal["criteria", "abstract", "duplicate", "unjudged"],
+    Ground,
     Bilingual,
 ]:
     if original:

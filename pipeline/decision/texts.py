@@ -80,6 +80,13 @@ def check_stated(given: Sequence[str | None], source: str) -> None:
             raise InvalidReplyError(f"{figure} is not in the text; what is not stated is null")
 
 
+def check_signed(given: Sequence[str], source: str) -> None:
+    if missing := [
+        figure for figure in given if Decimal(figure) not in set(figures.numbers(source))
+    ]:
+        raise InvalidReplyError(f"{missing[0]} is not in the text; what is not stated is null")
+
+
 def check_figures(reply: BaseModel, source: str) -> None:
     """Each number and DOI in the reply's prose must be in what the model was shown."""
     if missing := figures.not_in(source, " ; ".join(prose_of(reply))):
@@ -144,9 +151,13 @@ class FullText:
     def is_chinese(self) -> bool:
         return 2 * count_han(self.text) > len(self.tokens)
 
-    @property
+    @cached_property
     def sha256(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
+
+    def around(self, place: Location, reach: int = 1) -> list[Numbered]:
+        at = [piece.locator.piece_id for piece in self.pieces].index(place.piece_id)
+        return self.passages[max(0, at - reach) : at + reach + 1]
 
     def parts(self, fits: Callable[[Part], bool]) -> list[Part]:
         """The whole of it, in as few parts as halving gives."""

@@ -6,8 +6,12 @@ from typing import Any
 
 from pipeline.appraisal.domain import meanings
 from pipeline.contracts.artifact import Artifact
+from pipeline.contracts.attachments import OptionalFile
+from pipeline.decision.corrections import corrected
 from pipeline.decision.files import FINDINGS, METHODOLOGY, SKEPTIC, SOURCES, DecisionDomainFile
+from pipeline.decision.flow import Flow
 from pipeline.decision.gate import GateInputs
+from pipeline.decision.graph import evidence_graph
 from pipeline.decision.models import (
     DecisionFrame,
     Extraction,
@@ -53,10 +57,12 @@ async def draft_verdict(
     methodology: Methodology,
     *,
     domain: DecisionDomainFile,
+    reclassings: OptionalFile,
     models: Models,
 ) -> RawVerdict:
     rules = domain.read()
     weighed = weigh([*findings, *skeptic.counter_evidence], extractions, methodology, rules)
+    weighed = corrected(weighed, reclassings, rules)
     question = DraftVerdict(
         case=case_of(frame, weighed, extractions, rules, skeptic, methodology),
         categories=meanings(rules.outcomes),
@@ -74,13 +80,18 @@ def give_verdict(
     methodology: Methodology,
     studies: Iterable[Study],
     raw: RawVerdict,
+    flow: Flow | None,
     *,
     domain: DecisionDomainFile,
+    reclassings: OptionalFile,
+    synthesis: bool,
 ) -> tuple[GateReport, FinalVerdict]:
     rules = domain.read()
     weighed = weigh([*findings, *skeptic.counter_evidence], extractions, methodology, rules)
+    weighed = corrected(weighed, reclassings, rules)
+    missing = flow.missing if flow else None
     record = GateInputs(
-        frame, list(studies), extractions, weighed, skeptic, methodology, raw, rules
+        frame, list(studies), extractions, weighed, skeptic, methodology, raw, rules, missing
     )
     (verdict, confidence, _), report = record.adjudicate()
     draft = record.draft
@@ -94,7 +105,7 @@ def give_verdict(
         file.name: hashlib.sha256(b"".join(file.encode(value))).hexdigest()
         for file, value in bound.items()
     }
-    return report, FinalVerdict(
+    final = FinalVerdict(
         question=frame.question,
         verdict=verdict,
         confidence=confidence,
@@ -111,4 +122,12 @@ def give_verdict(
         refuted_by=record.refuted_by,
         studies={study.id: study.status for study in studies},
         findings=weighed,
+        missing=missing,
+        simulated=[
+            study.id for study in studies if study.origin and study.origin.kind == "simulated"
+        ],
     )
+    revision = (
+        evidence_graph(final, studies, extractions, methodology).revision if synthesis else None
+    )
+    return report, final.model_copy(update={"revision": revision})

@@ -60,3 +60,18 @@ class LibraryFiles:
     @property
     def files(self) -> dict[str, Path]:
         return {file.name: file for file in self.paths}
+
+
+SEARCH_FILES = ("plan.json", "attempts.jsonl", "screening.jsonl", "exclusions.jsonl")
+
+
+@dataclass(frozen=True)
+class SearchFolder:
+    """The audit of `kaoju literature`."""
+
+    folder: Path
+
+    @property
+    def files(self) -> dict[str, Path]:
+        names = SEARCH_FILES if (self.folder / SEARCH_FILES[0]).exists() else ()
+        return {f"search/{name}": self.folder / name for name in names}

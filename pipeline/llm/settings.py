@@ -225,6 +225,15 @@ class ModelSettings(Typed):
         return base.model_copy(update={"family": None} | given if self.model else given)
 
 
+class Services(Typed):
+    """Where `kaoju literature` searches."""
+
+    openalex: WebAddress = "https://api.openalex.org"
+    crossref: WebAddress = "https://api.crossref.org"
+    email: str | None = None
+    """Crossref gives those who leave one a faster service."""
+
+
 class SettingsFile(Typed):
     version: Literal[1] = 1
     models: Annotated[
@@ -233,6 +242,7 @@ class SettingsFile(Typed):
     ] = {}
     budget: PositiveInt = 20_000_000
     mirror: WebAddress = "https://github.com/kanripo"
+    literature: Services = Services()
 
 
 RoleModels = Mapping[Role, ModelSettings]

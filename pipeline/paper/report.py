@@ -110,7 +110,6 @@ def _rows(view: View, evidence: Evidence) -> Iterator[list[Cell]]:
     for case in sorted(final, key=lambda c: (order[c.theme], order[leaves[c.piece_id].book])):
         leaf, decision = leaves[case.piece_id], decisions.get((case.piece_id, case.theme))
         (record,) = (r for r in evidence.by_id[leaf.id].records if r.matched_theme == case.theme)
-        note = decision.note if decision else ""
         before = (
             *(case.theme, leaf.title, books[leaf.book].dynasty, books[leaf.book].authors),
             *(leaf.position, leaf.edition, leaf.pages),
@@ -120,7 +119,7 @@ def _rows(view: View, evidence: Evidence) -> Iterator[list[Cell]]:
             say(
                 "origin", outcome=case.outcome, accepted=decision and decision.decision == "accept"
             ),
-            *("" if record.reason == note else record.reason or "", note),
+            *(record.reason or "", decision.note if decision else ""),
             say("yes_or_no", answer=None if view.quoted is None else leaf.id in quoted),
             *(leaf.citation, leaf.id, leaf.url or ""),
         )

@@ -19,8 +19,8 @@ from pipeline.contracts.yaml_text import read_settings
 from pipeline.corpus.documents.folder import SourceFolder, is_litter
 from pipeline.corpus.index.sieve import Sieve
 from pipeline.corpus.kanripo.scope import Selection, select
-from pipeline.decision.files import DecisionDomainFile
-from pipeline.literature.files import LibraryFiles
+from pipeline.decision.files import DecisionDomainFile, SnapshotFolder
+from pipeline.literature.files import LibraryFiles, SearchFolder
 from pipeline.llm.settings import Role, RoleModels, are_kin
 from pipeline.manuscript.figures import FIGURES, Figures
 from pipeline.manuscript.files import MANUSCRIPT
@@ -252,6 +252,11 @@ class ProjectFolder:
             cause = f"'kaoju {command}' is for papers, and {self.name} is a decision project"
             raise KaojuError(cause, f"see each study and finding in {self.product}.")
 
+    def check_is_decision(self, command: str) -> None:
+        if self.kind != "decision":
+            cause = f"'kaoju {command}' is for decision projects, and {self.name} is a paper"
+            raise KaojuError(cause, "make one with 'kaoju new NAME --domain education'.")
+
     @cached_property
     def selection(self) -> Selection:
         if not self.settings.scope and self.sources.is_empty:
@@ -269,13 +274,15 @@ class ProjectFolder:
     @cached_property
     def sources(self) -> SourceFolder:
         sources = SourceFolder.scan(self.sources_folder, self.rules)
+        if self.kind == "decision":
+            sources = sources.with_fetched(SourceFolder.scan(self.fetch_folder, self.rules))
         for file in sources.files.values():
             check_unicode(file.relative_to(self.workspace.root))
         if self.kind == "decision" and self.settings.scope:
             cause = "a decision project reads studies, and has no 'scope' of books"
             raise KaojuError(cause, "delete that setting.", self.file)
         if self.kind == "decision" and sources.is_empty:
-            remedy = "put their full texts there, as PDF, docx, HTML, XML, md or txt."
+            remedy = f"run 'kaoju literature {self.name}', or put their full texts there, as PDF, docx, HTML, XML, md or txt."
             raise KaojuError("there are no studies", remedy, sources.folder)
         return sources
 
@@ -343,10 +350,44 @@ class ProjectFolder:
         return any(entry.kind == "report" for entry in entries)
 
     @property
+    def fetch_folder(self) -> Path:
+        return self.folder / "fetch"
+
+    @property
+    def search(self) -> SearchFolder:
+        return SearchFolder(self.folder / "search")
+
+    @property
+    def has_search(self) -> bool:
+        return bool(self.search.files)
+
+    @property
+    def snapshots(self) -> SnapshotFolder:
+        return SnapshotFolder(self.folder / "snapshots")
+
+    @property
+    def reclassings(self) -> OptionalFile:
+        return OptionalFile(self.folder / "findings.yaml")
+
+    @property
+    def design(self) -> OptionalFile:
+        return OptionalFile(self.folder / "design.yaml")
+
+    @property
+    def synthesis(self) -> bool:
+        """Whether findings are pooled and checked again. That costs, so an older edition must ask for it."""
+        asked = self.settings.synthesis
+        return ReadingRule.SYNTHESIS in self.rules if asked is None else asked
+
+    @property
+    def second_opinion(self) -> bool:
+        return not are_kin(self.role_models["auditor"], self.role_models["planner"])
+
+    @property
     def lists(self) -> list[Path]:
         """Where a person keeps their decisions and corrections."""
         kept = (self.review, self.corrections, self.attributions, self.overrulings, self.revisions)
-        return [file.path for file in kept]
+        return [file.path for file in (*kept, self.reclassings, self.design)]
 
     @cached_property
     def attachments(self) -> dict[str, Attachment]:

@@ -109,6 +109,9 @@ def _characters(typed: object) -> object:
     return number and round(float(number[1]) * (10_000 if number[2] else 1))
 
 
+ReportTheme = Literal["claude", "academic", "datalab", "datalab-dark", "presentation"]
+
+
 class ProjectFile(Typed):
     version: Literal[1] = 1
     idea: Text
@@ -138,6 +141,8 @@ class ProjectFile(Typed):
     anonymous: Annotated[bool, BeforeValidator(_word)] = False
     toc: Annotated[bool, BeforeValidator(_word)] = False
     reference_docx: Text | None = None
+    synthesis: Annotated[bool | None, BeforeValidator(_word)] = None
+    report_theme: Annotated[ReportTheme | None, BeforeValidator(_word)] = None
     afresh: PositiveInt | None = None
 
     @model_validator(mode="before")

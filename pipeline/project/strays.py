@@ -30,6 +30,7 @@ def _unknown(project: ProjectFolder) -> Iterator[tuple[Path, str]]:
     fixed = [
         *(project.file, project.lock, project.approval, project.sources_folder, project.edits),
         *(project.figures.folder, project.folder / SCHOLARSHIP_FOLDER),
+        *(project.fetch_folder, project.search.folder, project.snapshots.folder),
         *project.lists,
     ]
     named = (attachment.path for attachment in project.attachments.values())

@@ -39,10 +39,12 @@ def node_of(receipt: Receipt) -> Node:
     )
 
 
-def render_page(title: str, scripts: Sequence[Path], data: object) -> bytes:
+def render_page(
+    title: str, scripts: Sequence[Path], data: object, styles: Sequence[Path] = ()
+) -> bytes:
     files = [*scripts_in(_ASSETS, *_SHARED), *scripts, _ASSETS / "main.js"]
     script = '"use strict";\n' + "\n".join(file.read_text("utf-8") for file in files)
-    style = (_ASSETS / "report.css").read_text("utf-8")
+    style = "\n".join(file.read_text("utf-8") for file in (_ASSETS / "report.css", *styles))
     policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
         "base-uri 'none'; form-action 'none'"

@@ -104,8 +104,9 @@ check the name, or put the file or folder back: [找不到这个文件。, 如�
 the project is not up to date, so its package: [课题有改动还没有生成，不能打包。, 请先生成。]
 
 # The paper
-nothing was merged, since some quotations: [有的引文被改得与原书不符，所以整份都没有并入。, 对照下面列出的位置，在 Word 里改回原样，或连同脚注整条删去，再上传。]
-is not in the final corpus: [你改过的大纲或正文，还用着一页已剔除的史料。, 可以并入新生成的部分，或自己删去那条引文，或到“史料”页重新收入。]
+"the evidence gives": [史料表里的年代、出处和原文由程序填写，改动后就不能核对，所以没有采用。, 请改回原样。年代或说话人有错的，在“编年”页打开原书改正。]
+"sources' words\n{}, in the paragraph that begins “{}”": ["“{0}”里以“{1}”开头的一段，引文被改得与原书不符，所以整份都没有并入。", 请在 Word 里改回原样，或连同脚注整条删去，再上传。]
+is not in the final corpus: [你改过的大纲或正文，还用着已剔除的史料。, 请到“正文”页处理标红的段落，或到“史料”页重新收入。]
 some quotations or citations are at fault: [正文里有引文与原书不符，或缺少出处。, 到“正文”页改正标红的段落。]
 the quotation differs from: [这条引文与原书不符。, 点它的注号对照原书，或按 Ctrl+Z 撤销改动。]
 with no citation after it: [「」里的文字没有出处。, 原书的文字请用“插入引文”；别的话请改用“ ”。]

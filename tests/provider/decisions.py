@@ -5,6 +5,11 @@ from collections import defaultdict
 from html import unescape
 
 KINDS = {
+    '{"main": [""], "contrary"': "literature_plan",
+    '{"records": [': "literature_screen",
+    '{"statistics": [': "study_statistics",
+    '{"alike": [': "decision_alike",
+    '"in_scope": true, "why"': "finding_recheck",
     '"include": [': "decision_frame",
     '"full_text"': "study_screen",
     '"population": {"zh": "", "en": ""}, "findings"': "study_extract",
@@ -37,7 +42,7 @@ def _findings(tag, opening, instructions, material):
     """It calls everything the primary outcome, however that was measured."""
     for n, passage in re.findall(f'(?s)<{tag} n="(\\d+)"[^>]*>(.*?)</{tag}>', material):
         for span in re.findall(rf"{opening}: (.*?\.)(?!\d)", unescape(passage)):
-            value, *bounds = re.findall(r"−?\d\.\d+", span) or [None]
+            value, *bounds = ("SD = " not in span and re.findall(r"−?\d\.\d+", span)) or [None]
             effect = {"measure": "g", "value": value, **dict(zip(("low", "high"), bounds))}  # noqa: B905
             yield {
                 "n": int(n),
@@ -152,7 +157,72 @@ def _evaluation(model, instructions, material):
     }
 
 
+def _searches(model, instructions, material):
+    words = re.findall(r"\w{4,}", _first("<问题>(.*?)</问题>", material))[-3:] or ["史"]
+    return {"main": [" ".join(words)], "contrary": [f"{words[0]} harm"]}
+
+
+def _records(model, instructions, material):
+    def sort(n, record):
+        is_out = bool(re.search("(?i)violin|nursing|书评", record))
+        return {
+            "n": int(n),
+            "decision": "exclude" if is_out else "include",
+            "ground": "topic" if is_out else None,
+        }
+
+    return {
+        "records": [sort(*one) for one in re.findall('(?s)<题录 n="(\\d+)">(.*?)</题录>', material)]
+    }
+
+
+def _statistics(model, instructions, material):
+    def copied(n, span):
+        groups = [
+            dict(zip(("mean", "sd", "n"), one, strict=True))
+            for one in re.findall(r"M = (\S+), SD = (\S+), n = (\d+)", span)
+        ]
+        return {
+            "n": int(n),
+            "clustered": "classes" in span,
+            **dict(zip(("treated", "control"), groups, strict=False)),
+        }
+
+    return {
+        "statistics": [
+            copied(*one) for one in re.findall('<发现 n="(\\d+)">(.*?)</发现>', material)
+        ]
+    }
+
+
+def _alike(model, instructions, material):
+    """The first of each study."""
+    firsts = {
+        study: int(n)
+        for n, study in reversed(re.findall('<结果 n="(\\d+)" 研究="(.*?)"', material))
+    }
+    members = [{"n": n, "higher_is_better": True} for n in sorted(firsts.values())]
+    return {"alike": [{"outcome": SAID, "members": members}]}
+
+
+def _recheck(model, instructions, material):
+    """It doubts whatever is said to be of another tool."""
+    span = _first("(?s)<发现>(.*?)</发现>", material)
+    return {
+        "category": _primary(instructions),
+        "direction": _DIRECTIONS.get(_first("|".join(_DIRECTIONS), span), "positive"),
+        "directness": "indirect" if "another tool" in span else "direct",
+        "in_scope": True,
+        "why": SAID,
+    }
+
+
 REPLIES = {
+    "literature_plan": _searches,
+    "literature_screen": _records,
+    "study_statistics": _statistics,
+    "decision_alike": _alike,
+    "finding_recheck": _recheck,
     "decision_frame": _frame,
     "study_screen": _screen,
     "study_extract": _extract,

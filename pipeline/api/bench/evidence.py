@@ -49,7 +49,16 @@ _BETWEEN, _LONGEST_TERM = r"(?:（[^（）]+）|\W)*", 200
 """A search reads across punctuation and notes."""
 Ruling = Literal["accept", "reject"]
 State = Literal[
-    "", "kept", "undecided", "accept", "reject", "dismissed", "unresolved", "quoted", "unquoted"
+    "",
+    "kept",
+    "undecided",
+    "accept",
+    "reject",
+    "dismissed",
+    "unresolved",
+    "quoted",
+    "unquoted",
+    "orphaned",
 ]
 
 
@@ -218,6 +227,11 @@ class _Findings:
             "kept": lambda one: one.is_kept,
             "undecided": lambda _: not any(one.decision for one in themes),
             "quoted": lambda _: piece_id in self.quoted,
+            "orphaned": lambda one: (
+                piece_id in self.quoted
+                and one.decision == "reject"
+                and not any(t.is_kept for t in themes)
+            ),
             "unquoted": lambda one: one.is_kept and piece_id not in self.quoted,
         }
         test = tests.get(wanted.state, lambda one: wanted.state in (one.decision, one.outcome))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
 
@@ -66,6 +66,12 @@ class SourceFolder:
         passed_over = {path: why for path, why in found.items() if why}
         return cls(folder, documents, images, metadata, rules, passed_over)
 
+    def with_fetched(self, fetched: Self) -> Self:
+        """Those keep their folder's name before their own. Of two with one name, the person's is read."""
+        own = {*map(self.name_of, self.documents)}
+        more = [file for file in fetched.documents if self.name_of(file) not in own]
+        return replace(self, documents=[*self.documents, *more])
+
     @property
     def is_empty(self) -> bool:
         return not (self.documents or self.images)
@@ -81,7 +87,8 @@ class SourceFolder:
         return {f"sources/{self.name_of(file)}": file for file in files}
 
     def name_of(self, document: Path) -> str:
-        return document.relative_to(self.folder).as_posix()
+        is_inside = document.is_relative_to(self.folder)
+        return document.relative_to(self.folder if is_inside else self.folder.parent).as_posix()
 
 
 def is_litter(path: Path) -> bool:

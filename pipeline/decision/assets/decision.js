@@ -7,86 +7,10 @@ const detailsOf = new Map(result.extractions.map(({ study, details }) => [study,
 const site = {
   views: { verdict, findings, studies, scrutiny, plan, graph },
   home: "verdict",
+  theme: data.theme,
   title: result.frame.question,
   subtitle: () => say("decisionReport"),
 };
-
-Object.assign(WORDS, {
-  decisionReport: ["证据与决策报告", "Evidence and decision report"],
-  verdict: ["判定", "Verdict"],
-  findings: ["证据", "Findings"],
-  studies: ["文献", "Studies"],
-  scrutiny: ["质询与审计", "Scrutiny"],
-  plan: ["试点与评价", "Plan"],
-  files: ["交来的文件", "Files given"],
-  counted: ["计入的研究", "Studies counted"],
-  supporting: ["有支持证据的研究", "Studies with support"],
-  contrary: ["有不利或零结果的研究", "Studies against or null"],
-  rationale: ["模型草稿的理由", "The model's reasons"],
-  overruled: ["模型的草稿是“{}”；以上是程序按规则给出的判定。", "The model's draft was “{}”. The verdict above is the rules'."],
-  boundTo: ["所据证据的 SHA-256：", "SHA-256 of its evidence: "],
-  gate: ["定稿前的十二项检查", "The twelve-item gate"],
-  gateNote: ["任何一项未通过或未运行，都不能判为可以推广。", "An item that failed or did not run bars adoption."],
-  frame: ["研究框架", "Frame"],
-  essence: ["核心特征", "What defines it"],
-  include: ["纳入标准", "Included if"],
-  exclude: ["排除标准", "Excluded if"],
-  for_whom: ["对象", "For whom"],
-  setting: ["场景", "Setting"],
-  outcomes: ["结果", "Outcomes"],
-  conditions: ["条件", "Conditions"],
-  not_for: ["不适用", "Not for"],
-  gaps: ["知识缺口", "Knowledge gaps"],
-  positive: ["有利", "For"],
-  neutral: ["未见差别", "No difference"],
-  negative: ["不利", "Against"],
-  forest: ["效应量与置信区间", "Effects and intervals"],
-  forestNote: ["只画原文同时报告了效应量和区间的结果；量纲不同的分开画，不作合并。", "Only effects reported with an interval are drawn. Each measure has its own axis, and nothing is pooled."],
-  noForest: ["没有一项结果同时报告了效应量和区间，所以不画森林图。", "No finding has both an effect and an interval, so there is no forest plot."],
-  none: ["无", "None"],
-  notCounted: ["此类设计不能证明效果，不计入判定。", "This design cannot show an effect, so it does not count."],
-  recategorised: ["模型归为“{}”；按其测量方式不能这样算。", "The model called this “{}”, which its measurement does not allow."],
-  outOfScope: ["人群或场景不同", "another population or setting"],
-  qualityOf: ["质量 {}", "quality {}"],
-  pdf: ["PDF 第 {} 页", "PDF page {}"],
-  page: ["第 {} 页", "page {}"],
-  repeatedAt: ["又见 {}", "also at {}"],
-  image: ["第 {} 图", "image {}"],
-  paragraph: ["第 {} 段", "paragraph {}"],
-  included: ["纳入", "Included"],
-  excluded: ["排除", "Excluded"],
-  sameAs: ["与 {} 是同一研究，只计一次。", "The same study as {}, counted once."],
-  unextracted: ["抽取失败：{}", "Extraction failed: {}"],
-  opinions: ["各筛选者的意见", "Each screener's opinion"],
-  skepticNote: ["另从全文读了 {} 段，补出反证 {} 条。", "It read {} more passages, and added {} pieces of counter-evidence."],
-  methods: ["方法学审计", "Audit of methods"],
-  met: ["做到", "Met"],
-  not_met: ["未做到", "Not met"],
-  unclear: ["未交代", "Unclear"],
-  not_applicable: ["不适用", "N/A"],
-  refutedBy: ["据以否决", "Rejected on"],
-  notCompared: ["未经对照", "No comparison"],
-  noPilot: ["判定为不采用，所以没有试点和评价方案。", "It is rejected, so there is no pilot and no evaluation."],
-  phases: ["试点的阶段", "Phases of the pilot"],
-  planNote: ["周数和阈值是模型的设计，不是研究的发现。", "Weeks and thresholds are the model's proposals, and not findings."],
-  weeks: ["{} 周", "{} weeks"],
-  week: ["第 {} 周", "week {}"],
-  guardrails: ["护栏", "Guardrails"],
-  stop_conditions: ["停止条件", "Stop conditions"],
-  evaluation: ["评价方案", "Evaluation"],
-  baseline: ["基线", "Baseline"],
-  post: ["后测", "Post"],
-  retention: ["保持", "Retention"],
-  transfer: ["迁移", "Transfer"],
-  success: ["成功：", "Success: "],
-  stop: ["停止：", "Stop: "],
-});
-
-Object.assign(STEPS, {
-  decide_frame: "框定", decide_retrieve: "筛选", decide_extract: "抽取", decide_challenge: "质询", decide_audit: "审计",
-  decide_draft: "判定草稿", decide_verdict: "判定", decide_apply: "适用范围", decide_intervene: "试点",
-  decide_evaluate: "评价", decide_result: "汇总",
-});
 
 const reasonOf = (...parts) => parts.filter(Boolean).map(said).join(" ");
 const listOf = (items) => (items.length ? h("ul", items.map((item) => h("li", item))) : say("none"));
@@ -104,6 +28,7 @@ function verdict() {
   const { counts, applicability, raw_verdict: { draft } } = result;
   const tallies = [["files", counts.files], ["counted", counts.studies], ["findings", counts.findings], ["supporting", counts.supporting], ["contrary", counts.contrary]];
   return [
+    final.simulated && h("p.notice.simulated", say("simulated", final.simulated.join(", "))),
     final.review === "self-review" && h("p.notice", ruled("labels", "self-review")),
     h("section.panel.ruling",
       h(`h2.${final.verdict}`, ruled("verdicts", final.verdict)),
@@ -111,6 +36,7 @@ function verdict() {
       h("p.muted", breakdownOf(final.confidence)),
       h("p.aside", say("pointsNote", final.confidence.out_of)),
       draft?.verdict && draft.verdict !== final.verdict && h("p.notice", say("overruled", ruled("verdicts", draft.verdict))),
+      coverage(),
       rows([
         final.refuted_by.length > 0 && [say("refutedBy"), listOf(final.findings.filter(({ id }) => final.refuted_by.includes(id))
           .map(({ id, summary }) => [said(summary), grounds([id])]))],
@@ -119,7 +45,8 @@ function verdict() {
         [say("mayNotClaim"), listOf(final.may_not_claim.map(said))],
         [say("wouldChange"), listOf(final.would_change.map(said))],
       ]),
-      h("p.aside", say("boundTo"), h("code", final.evidence_sha256))),
+      h("p.aside", say("boundTo"), h("code", (final.revision ?? final.evidence_sha256).slice(0, 12)))),
+    result.hinges && panel(say("hinges"), hinges()),
     h("section.panel", h("ol.funnel", tallies.map(([name, count]) => h("li", h("strong", number(count)), h("span", say(name)))))),
     h("div.halves",
       panel(say("appliesTo"), rows(["for_whom", "setting", "outcomes", "conditions", "not_for"].map((name) => [say(name), said(applicability[name])]))),
@@ -127,9 +54,38 @@ function verdict() {
   ];
 }
 
+function coverage() {
+  const { sought, not_retrieved: wanting, searches } = final.missing ?? {};
+  if (!final.missing) return h("p.aside", say("onlyFolder"));
+  return (wanting > 0 || searches > 0) && h("p.notice", say("missing", sought, wanting), searches > 0 && say("unsearched", searches));
+}
+
+function traitOf(trait, value) {
+  if (trait === "in_scope") return say(value ? "inScope" : "outOfScope");
+  return trait === "direction" ? say(value) : ruled(trait === "directness" ? trait : "outcomes", value);
+}
+
+function hinges() {
+  const { findings: all, is_independent: isIndependent } = result.hinges;
+  if (!all.length) return h("p.muted", say("noHinge"));
+  const classing = (one) => ["direction", "category", "directness"].map((trait) => traitOf(trait, one[trait])).join(" · ");
+  return [h("p.aside", say("hingesNote")), all.map(({ finding: id, turns, second, verdict_by_second: other }) => {
+    const finding = final.findings.find((one) => one.id === id);
+    const holds = other === final.verdict;
+    return h("div.hinge",
+      h("p", said(finding.summary), grounds([id])),
+      h("p.muted", classing({ ...finding, category: finding.counts_as }), " → ",
+        turns.map(({ trait, to, verdict: then }) => say("turn", traitOf(trait, to), ruled("verdicts", then))).join(english ? "; " : "；")),
+      finding.corrected ? h("p.muted", say("corrected", finding.corrected))
+        : !other ? h("p.unresolved", say("noSecond"))
+          : h(holds ? "p.muted" : "p.unresolved", say(isIndependent ? "second" : "secondOfKin", classing(second)),
+            holds ? say("stands") : say("turns", ruled("verdicts", other)), said(second.why)));
+  })];
+}
+
 function gateList() {
   const { items, causes } = result.gate_report;
-  const named = (cause) => (Object.hasOwn(data.domain.checks, cause) ? ruled("checks", cause) : cause);
+  const named = (cause) => (Object.hasOwn(data.domain.checks, cause) ? ruled("checks", cause) : cause === "literature" ? say(cause) : cause);
   return h("dl.opinions.gate", Object.entries(items).map(([item, state]) => [
     h("dt", h(`span.chip.${state}`, ruled("labels", state))),
     h("dd", ruled("gate", item), causes[item] && h("small", causes[item].map(named).join(" · "))),
@@ -139,11 +95,20 @@ function gateList() {
 function findings() {
   const byCategory = groupBy(final.findings, (finding) => finding.counts_as);
   return [
-    panel(say("forest"), forest(final.findings)),
+    panel(say("forest"), charts("forest", forest), notPooled()),
+    panel(say("tally"), charts("tally", tally)),
     Object.keys(data.domain.outcomes).map((category) =>
       panel(ruled("outcomes", category), byCategory.get(category)?.map(findingEntry) ?? h("p.muted", say("none")))),
   ];
 }
+
+function notPooled() {
+  const byCause = groupBy(Object.entries(result.synthesis?.not_pooled ?? {}), ([, why]) => why);
+  return byCause.size > 0 && h("details", { open: printing }, h("summary", say("notPooled")),
+    listOf([...byCause].map(([why, some]) => [say(why), grounds(some.map(([id]) => id))])));
+}
+
+const effectText = ({ value, low, high }) => (low === null ? value : `${value} [${low}, ${high}]`);
 
 /** A heading that was converted from a table of contents may end in a row of dots. */
 function whereIs({ heading, page, pagination }) {
@@ -172,13 +137,16 @@ function findingEntry(finding) {
     h("blockquote.exhibit", h("p.words", finding.span),
       h("p.muted", [finding.id, whereIs(location), again && say("repeatedAt", again)].filter(Boolean).join(" · "))),
     reported && h("p.unresolved", say("recategorised", ruled("outcomes", reported))),
-    !finding.quality && h("p.unresolved", say("notCounted")));
+    finding.corrected && h("p.unresolved", say("corrected", finding.corrected)),
+    !finding.quality && !finding.corrected && h("p.unresolved", say("notCounted")));
 }
 
 function studies() {
   const { fields, essence, outcomes, include, exclude } = result.frame;
   const order = ["unresolved", "included", "excluded"];
   return [
+    panel(say("flow"), charts("flow", flow)),
+    result.flow?.wanting.length > 0 && panel(say("wanting"), listOf(result.flow.wanting.map(({ title, doi }) => [title, doi && h("small.muted", ` DOI ${doi}`)]))),
     [...result.sources].sort((a, b) => order.indexOf(a.status) - order.indexOf(b.status)).map(studyCard),
     panel(say("frame"), rows([
       ...Object.entries(fields).map(([name, text]) => [data.domain.frame[name] ? ruled("frame", name) : name, said(text)]),
@@ -202,6 +170,7 @@ function studyCard(study) {
     h("header", h("h3", details.title ?? study.id), h("p.chips", h(`span.chip.${study.status}`, say(study.status)))),
     facts.some(Boolean) && h("p.byline", facts.filter(Boolean).join(" · ")),
     h("p", details.population ? said(details.population) : reasonOf((study.opinions.llm3 ?? study.opinions.llm1)?.subject, study.reason)),
+    study.origin && h("p.muted", said(study.reason)),
     original && h("p.unresolved", say("sameAs", original)),
     details.cause && h("p.unresolved", say("unextracted", details.detail)),
     opinions.length > 0 && h("details", { open: printing }, h("summary", say("opinions")),

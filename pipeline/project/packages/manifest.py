@@ -105,7 +105,8 @@ def is_corpus_folder(name: str) -> bool:
 def is_allowed(name: str, project: str) -> bool:
     folder = re.escape(f"{PROJECTS}/{project}")
     places = (
-        rf"{folder}/(project\.yaml|kaoju\.lock|review\.yaml|(approval|corrections|documents|verdicts|revisions)\.yaml|(sources|scholarship)/.+|edits/[^/]+)",
+        rf"{folder}/(project\.yaml|kaoju\.lock|review\.yaml|(approval|corrections|documents|verdicts|revisions|findings|design)\.yaml|(sources|scholarship|fetch)/.+|edits/[^/]+)",
+        rf"{folder}/(search|snapshots)/[^/]+\.jsonl?",
         rf"{folder}/(?i:references\.[^/]+|{COPY_NAME}|[^/]+\.(csl|docx|txt|md))",
         rf"{folder}/figures/[^/]+\.(?i:png|jpe?g|gif)",
         rf"{folder}/edits/(rules|cases)/.+\.(?i:ya?ml|jsonl)",

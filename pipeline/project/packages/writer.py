@@ -128,6 +128,8 @@ def _inputs(built: Built) -> Entries:
         *project.sources.files.values(),
         *project.scholarship.files.values(),
         *project.figures.files.values(),
+        *project.search.files.values(),
+        *project.snapshots.files.values(),
         *edits,
         project.edits / EDITS,
         *project.lists,

@@ -16,7 +16,9 @@ function route() {
 
 function draw() {
   const [current, detail] = route();
-  const isDark = (scheme ?? (prefersDark.matches ? "dark" : "light")) === "dark";
+  const prefers = (scheme ?? (prefersDark.matches ? "dark" : "light")) === "dark";
+  const isDark = site.theme ? ["datalab-dark", "presentation"].includes(site.theme) : prefers;
+  if (site.theme) document.documentElement.dataset.theme = site.theme;
   site.enter?.(current, detail);
   document.documentElement.lang = english ? "en" : "zh-CN";
   document.documentElement.dataset.scheme = isDark && !printing ? "dark" : "light";
@@ -45,7 +47,7 @@ function masthead(isDark) {
       h("p", site.subtitle())),
     h("div.tools",
       tool("language", say("otherLanguage"), () => remembered("language", (english = !english) ? "en" : "zh")),
-      tool("scheme", say(isDark ? "light" : "dark"), () => remembered("scheme", (scheme = isDark ? "light" : "dark"))),
+      !site.theme && tool("scheme", say(isDark ? "light" : "dark"), () => remembered("scheme", (scheme = isDark ? "light" : "dark"))),
       h("button.plain", { onclick: () => print() }, say("print"))));
 }
 

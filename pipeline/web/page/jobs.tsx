@@ -54,8 +54,13 @@ export function lastJob<N extends keyof Jobs>(name: N, project?: string) {
   return job?.name === name && job.asked.project === project ? (job as unknown as Job<N>) : null;
 }
 
-export function JobEnding({ job }: { job: Pick<JobState, "state" | "trouble" | "warnings"> | null }) {
-  if (!job || job.state === "running") return null;
+const outdated = signal(0);
+
+/** Once its cause is dealt with, how the last work ended is no longer shown. */
+export const forgetEnding = () => void (outdated.value = current.value?.number ?? 0);
+
+export function JobEnding({ job }: { job: Pick<JobState, "number" | "state" | "trouble" | "warnings"> | null }) {
+  if (!job || job.state === "running" || job.number === outdated.value) return null;
   const warnings = [...new Map(job.warnings.map((one) => [one.detail, one])).values()];
   return (
     <>

@@ -541,7 +541,8 @@ export interface Wanted {
   words?: string;
   theme?: string;
   book?: string;
-  state?: "" | "kept" | "undecided" | "accept" | "reject" | "dismissed" | "unresolved" | "quoted" | "unquoted";
+  state?:
+    "" | "kept" | "undecided" | "accept" | "reject" | "dismissed" | "unresolved" | "quoted" | "unquoted" | "orphaned";
   also?: string[];
 }
 export interface Judging {

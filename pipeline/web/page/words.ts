@@ -133,9 +133,9 @@ export const PROVIDERS: Words = {
 
 /** What a merge could not carry, or carried with a doubt. */
 export const ODDITIES: Words = {
-  apparatus: "署名、目录、方法说明和参考文献由程序排定，改动未并入",
+  apparatus: "署名、目录、方法说明和参考文献由程序排定，改动未并入。署名和参考文献请在“设置”里改",
   block: "没有出处的独立引文已改为普通段落",
-  citation: "程序所排的脚注不能改写，保持原样",
+  citation: "程序所排的脚注不能改写，保持原样。要补充的，请写在它的末尾或另加脚注",
   equation: "公式未并入",
   front: "这一项不能删除",
   front_note: "题目或摘要上的脚注未并入",

@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import { call } from "../api";
 import { isWorking, JobEnding, lastJob, start, succeeds } from "../jobs";
 import { announce, Await, Button, Form, useCall } from "../loading";
-import { Line, pageAsked, PageLink, Pager, Panel, SearchBox, Tick } from "../parts";
+import { Line, pageAsked, PageLink, Pager, Panel, SearchBox, Settled, Tick } from "../parts";
 import { place, to } from "../place";
 import { Edit } from "../saving";
 import type { Survey as Surveyed, SurveyedBook } from "../types";
@@ -36,6 +36,26 @@ function Fetch({ id, scope, label = "下载" }: { id: string; scope?: Scope; lab
 function InScope({ id, label, scope }: { id: string; label: string; scope: Scope }) {
   const others = scope.ids.filter((one) => one !== id && !one.startsWith(`${id}:`) && !id.startsWith(`${one}:`));
   return <Tick label={label} value={scope.ids.includes(id)} set={(is) => scope.set(is ? [...others, id] : others)} />;
+}
+
+/** All of a book, or some of its 卷. */
+function Extent({ id, scope }: { id: string; scope: Scope }) {
+  const parts = scope.ids.filter((one) => one.split(":")[0] === id);
+  const set = (ids: string[]) => scope.set([...scope.ids.filter((one) => !parts.includes(one)), ...ids]);
+  function setJuan(typed: string) {
+    const ranges = typed
+      .normalize("NFKC")
+      .replace(/\s*[-–—~至到]+\s*/g, "-")
+      .match(/\d+(-\d+)?/g);
+    set(ranges?.map((range) => `${id}:${range}`) ?? [id]);
+  }
+  const juan = parts.flatMap((one) => one.split(":").slice(1)).join("，");
+  return (
+    <>
+      {parts.length > 0 && <Settled label="只读哪几卷" example="全书；或如 3-5，8" value={juan} set={setJuan} />}
+      <Tick label="列入范围" value={parts.length > 0} set={(is) => set(is ? [id] : [])} />
+    </>
+  );
 }
 
 export function Books({ project }: { project: string }) {
@@ -83,7 +103,7 @@ function Catalogue({ project, scope }: { project: string; scope?: Scope }) {
                     {!book.on_disk ? (
                       <Fetch id={book.id} scope={scope} />
                     ) : scope ? (
-                      <InScope id={book.id} label="列入范围" scope={scope} />
+                      <Extent id={book.id} scope={scope} />
                     ) : (
                       <small>已在本机</small>
                     )}

@@ -34,6 +34,7 @@ export function Build({ project }: { project: string }) {
             <p class="idea">{card.idea}</p>
             {!overview.outputs.includes(DOCX) && !overview.is_up_to_date && <Steps {...standing} />}
             <JobEnding job={lastJob("build", project) ?? lastJob("upgrade", project)} />
+            {overview.has_text && !overview.held_back.length && <Orphans project={project} />}
             {overview.held_back.map((name) => (
               <HeldBack project={project} name={name} />
             ))}
@@ -68,6 +69,16 @@ function Steps({ card, overview }: Standing) {
       </li>
     </ol>
   );
+}
+
+function Orphans({ project }: { project: string }) {
+  const total = useCall("evidence", { project, wanted: { state: "orphaned" }, page: 1 }).value?.pages.total;
+  return total ? (
+    <p class="notice">
+      正文还引着 <a href={to("evidence", { state: "orphaned" })}>{total} 页已剔除的史料</a>
+      。生成时会改写这些段落；你改过正文的，会先停下来请你并入。
+    </p>
+  ) : null;
 }
 
 function HeldBack({ project, name }: { project: string; name: string }) {
@@ -133,7 +144,7 @@ function Next({ project, card, overview }: Standing) {
           {isPaper ? "生成 Word 稿" : "生成报告"}
         </Button>
         {isPaper && !overview.has_proposal && <Button {...build("proposal")}>先只写研究计划</Button>}
-        {isPaper && !overview.has_evidence && <Button {...build("corpus")}>先只筛选史料</Button>}
+        {isPaper && <Button {...build("corpus")}>先只筛选史料</Button>}
         {isPaper && !overview.has_text && <Button {...build("outline")}>先只到大纲</Button>}
       </p>
     </Panel>

@@ -19,6 +19,7 @@ const STATES: [string, string][] = [
   ["unresolved", "模型未决"],
   ["dismissed", "模型否决"],
   ["quoted", "正文已引"],
+  ["orphaned", "已剔除而正文还引着"],
   ["unquoted", "收入而未引"],
 ];
 const OUTCOMES = {

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { call, download } from "../api";
-import { isWorking, JobEnding, lastJob, start } from "../jobs";
+import { forgetEnding, isWorking, JobEnding, lastJob, start } from "../jobs";
 import { announce, Await, Button, Drop, Form, refresh, useCall, useLoading } from "../loading";
 import { Changes, Lines, Menu, Panel, Tick } from "../parts";
 import { choose, place, to } from "../place";
@@ -154,7 +154,10 @@ function FromWord({ project }: { project: string }) {
     refresh();
   }
   return (
-    <Panel title="并入在 Word 里改过的稿子" hint="你或导师改的都可以，隔多久都行。修订视为已接受，引文会重新核对。">
+    <Panel
+      title="并入在 Word 里改过的稿子"
+      hint="你或导师改的都可以，隔多久都行。修订视为已接受，引文会重新核对。程序所排的脚注和参考文献不能改写，要补充的请另加自己的脚注。"
+    >
       <Drop take={merge} accept=".docx">
         改过的 Word 稿
       </Drop>
@@ -210,9 +213,14 @@ export function Versions({ project }: { project: string }) {
 
 function Comparison(asks: { project: string; old: number; new: number }) {
   async function restore() {
-    if (!confirm(`把文稿恢复为第 ${asks.old} 版？其他版本仍然保留。`)) return;
+    await saveAll();
+    const { stale } = await call("overview", { project: asks.project });
+    const isEdited = stale.some(({ reasons }) => reasons.some((reason) => reason.includes("edit")));
+    const loss = "你后来的改动还没有生成，不在任何版本里，恢复后就看不到了。要留下它们，请先生成一次。";
+    if (!confirm(`把文稿恢复为第 ${asks.old} 版？${isEdited ? loss : "其他版本仍然保留。"}`)) return;
+    forgetEnding();
     await call("restore", { project: asks.project, version: asks.old });
-    announce("已恢复。重新生成后，Word 稿也会恢复。");
+    announce("正文和摘要已恢复，请重新生成。你对史料的审定不随之恢复。");
   }
   return (
     <Await of={useLoading(() => call("compare", asks), asks)}>

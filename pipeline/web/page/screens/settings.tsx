@@ -11,7 +11,11 @@ import { ScopeList } from "./books";
 type Shelf = Asks<"add_file">["shelf"];
 
 const SHELVES: [Shelf, string, string][] = [
-  ["sources", "自备的史料和扫描件", "txt、docx、epub、PDF 或图片。与所选的书一同筛选。"],
+  [
+    "sources",
+    "自备的史料和扫描件",
+    "txt、docx、epub、PDF 或图片，文件名请用书名，图片如“某某县志_12.jpg”。生成时与所选的书一同筛选；扫描件那时才识别，随后可在“扫描件”页校改。",
+  ],
   ["references", "参考文献题录", "从知网、Zotero 或 EndNote 导出的文件。文稿只引用这里有的今人论著。"],
   ["scholarship", "今人论著的全文", "PDF 或 docx，文件名用论著的题名。有全文才能按页引用。"],
   ["figures", "插图", "PNG 或 JPEG。放入后复制它的标记，贴到正文里单独成段，再改上图题。"],

@@ -6,6 +6,7 @@ import { Annotation, EditorState, type Range, StateEffect, StateField } from "@c
 import { Decoration, type DecorationSet, EditorView, keymap, WidgetType } from "@codemirror/view";
 import { useEffect, useRef } from "preact/hooks";
 import { call, translate } from "../api";
+import { forgetEnding } from "../jobs";
 import { announce, Button, outcome, refresh, useLoading } from "../loading";
 import { choose, openPage } from "../place";
 import { insertion } from "../reader";
@@ -179,6 +180,7 @@ export function NewerText({ project }: { project: string }) {
     const next = conflicts.length
       ? "正文里标着【冲突】的地方，请各留一方。"
       : "再生成一次，就能在“版本”里看到改了什么。";
+    forgetEnding();
     announce(`并入了 ${changes} 处。${next}`);
     refresh();
   }

@@ -1,0 +1,1 @@
+"""Search OpenAlex and Crossref for modern works, screen their records, and fetch the open texts."""
