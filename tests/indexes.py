@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from tests.studies import GAIN, study
+
 KEY = "openalex-key-0123"
 PAGE = 3
 """So that every search takes several pages."""
@@ -199,3 +201,16 @@ def shared_papers(folder):
         yield Paper(
             file.stem, said["Title"], file.read_bytes(), kind, doi=said["DOI"], author=author
         )
+
+
+def trial(name, result=GAIN, words=600, **traits):
+    name = f"{name}-trial-of-a-tutor"
+    text = study(name, result, words=words).encode()
+    return Paper(name, f"A study called {name}", **{"text": text, "kind": "text/plain"} | traits)
+
+
+def serving(workspace, papers):
+    indexes = Indexes(papers).start()
+    workspace.save("kaoju.yaml", workspace.load("kaoju.yaml") | {"literature": indexes.settings})
+    workspace.write(".env", f"OPENALEX_API_KEY={KEY}\n")
+    return indexes

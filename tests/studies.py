@@ -2,6 +2,7 @@
 
 import random
 import string
+from pathlib import Path
 
 QUESTION = "Should our school adopt an automated tutor for mathematics homework?"
 
@@ -28,3 +29,17 @@ def study(name, *results, design="randomised", topic="an automated tutor", words
         *(f"{result} {' '.join(dice.sample(filler, min(words, 70)))}." for result in results),
     ]
     return "\n\n".join(paragraphs) + "\n"
+
+
+def pupils(file, gain=5.0, classes=8, size=15):
+    dice, rows = random.Random(1), ["姓名,id,group,cluster,pre,post"]
+    for room in range(2 * classes):
+        climate = dice.gauss(0, 2)
+        for n in range(size):
+            pre = dice.gauss(60, 10)
+            post = 0.6 * pre + 30 + climate + gain * (room % 2) + dice.gauss(0, 6)
+            rows.append(
+                f"王小明{n},ID-{room}-{n},{['对照组', '实验组'][room % 2]},七年级{room}班,{pre:.1f},{post:.1f}"
+            )
+    Path(file).write_text("\n".join(rows), "utf-8")
+    return Path(file)

@@ -103,10 +103,13 @@ def _save_model(workspace: WorkspaceFolder, model: ModelSettings, roles: list[st
 
 def _save_key(workspace: WorkspaceFolder, model: ModelSettings, key: str) -> None:
     variable = str(model.key_variable)
-    checked = str(key_for("planner", model, {variable: key}))
+    save_key(workspace, variable, str(key_for("planner", model, {variable: key})))
+
+
+def save_key(workspace: WorkspaceFolder, variable: str, key: str) -> None:
     if workspace.dotenv.is_file():  # whatever Notepad saved it as
         write_bytes(workspace.dotenv, read_text(workspace.dotenv, MAX_SETTINGS_BYTES).encode())
-    set_key(workspace.dotenv, variable, checked)
+    set_key(workspace.dotenv, variable, key)
     workspace.dotenv.chmod(0o600)
 
 

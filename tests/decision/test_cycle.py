@@ -1,7 +1,6 @@
 """From a verdict to a design, a pilot's data and the next verdict; correcting, and sharing studies."""
 
 import hashlib
-import random
 import zipfile
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from pipeline.decision.analysis import analyse
 from pipeline.decision.design import Design, sample_size
 from tests.deciding import FOLDER, TWO_TRIALS
 from tests.decision.r import numbers_from_r
-from tests.studies import GAIN, HARM, QUESTION, study
+from tests.studies import GAIN, HARM, QUESTION, pupils, study
 
 OTHER_TOOL = HARM.replace("pupils", "users of another tool")
 DESIGN = [
@@ -26,20 +25,6 @@ DESIGN = [
     "0.5",
     "--randomised",
 ]
-
-
-def pupils(file, gain=5.0, classes=8, size=15):
-    dice, rows = random.Random(1), ["姓名,id,group,cluster,pre,post"]
-    for room in range(2 * classes):
-        climate = dice.gauss(0, 2)
-        for n in range(size):
-            pre = dice.gauss(60, 10)
-            post = 0.6 * pre + 30 + climate + gain * (room % 2) + dice.gauss(0, 6)
-            rows.append(
-                f"王小明{n},ID-{room}-{n},{['对照组', '实验组'][room % 2]},七年级{room}班,{pre:.1f},{post:.1f}"
-            )
-    Path(file).write_text("\n".join(rows), "utf-8")
-    return Path(file)
 
 
 def design(**fields):

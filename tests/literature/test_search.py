@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pipeline.literature.search.candidates import Candidate, without_duplicates
 from pipeline.literature.search.downloads import is_public
 from tests.deciding import FOLDER, SOURCES
-from tests.indexes import KEY, LOGIN, Indexes, Paper, shared_papers
+from tests.indexes import KEY, LOGIN, Indexes, Paper, serving, shared_papers, trial
 from tests.relaying import give
 from tests.studies import GAIN, HARM, study
 from tests.workspace import DOCX, DRAFT, SHARED, docx_text, footnotes
@@ -20,19 +20,6 @@ from tests.workspace import DOCX, DRAFT, SHARED, docx_text, footnotes
 @pytest.fixture(autouse=True)
 def _no_pauses(monkeypatch):
     monkeypatch.setattr("pipeline.literature.search.services.FIRST_PAUSE", 0.001)
-
-
-def trial(name, result=GAIN, words=600, **traits):
-    name = f"{name}-trial-of-a-tutor"
-    text = study(name, result, words=words).encode()
-    return Paper(name, f"A study called {name}", **{"text": text, "kind": "text/plain"} | traits)
-
-
-def serving(workspace, papers):
-    indexes = Indexes(papers).start()
-    workspace.save("kaoju.yaml", workspace.load("kaoju.yaml") | {"literature": indexes.settings})
-    workspace.write(".env", f"OPENALEX_API_KEY={KEY}\n")
-    return indexes
 
 
 def audit(workspace, name):

@@ -8,9 +8,11 @@ from playwright.sync_api import expect
 
 from tests.browsing import build, downloaded, drop, field, go, press, saved, search, workbench
 from tests.deciding import TWO_TRIALS
+from tests.indexes import serving, trial
 from tests.mirror import Mirror
 from tests.papers import BIBTEX
 from tests.provider.server import Raw
+from tests.studies import pupils
 from tests.workspace import docx_text
 
 KEY = "sk-never-shown-0123"
@@ -145,13 +147,39 @@ def test_a_project_of_the_first_edition_is_upgraded(built):
 @pytest.mark.slow
 def test_a_decision_is_built_from_dropped_studies_and_its_findings_are_shown(decision):
     with workbench("tutor/") as page:
-        page.get_by_role("link", name="放入研究文献").click()
+        go(page, "设置")
         for name, text in TWO_TRIALS.items():
             Path(f"{name}.md").write_text(text, "utf-8")
             drop(page, "放入研究文献", f"{name}.md")
             expect(page.get_by_text(f"{name}.md")).to_be_visible()
         build(page, "生成报告")
-        go(page, "文献、发现与结论")
+        go(page, "报告")
         report = page.frame_locator("iframe")
         report.locator("nav a[href='#findings']").click()
         expect(report.locator(".finding")).to_have_count(2)
+
+
+@pytest.mark.slow
+def test_a_decision_goes_from_a_search_through_a_correction_to_a_pilot(decision):
+    with (
+        serving(decision.workspace, [trial("a"), trial("b", text=None)]),
+        workbench("tutor/") as page,
+    ):
+        page.get_by_role("link", name="检索文献").last.click()
+        press(page, "开始检索")
+        expect(page.get_by_text("没有公开的全文")).to_be_visible(timeout=60_000)
+        build(page, "生成报告")
+        go(page, "改判与共用")
+        page.get_by_text("改判", exact=True).click()
+        field(page, "直接与否").select_option("indirect")
+        field(page, "理由").fill("别的工具")
+        press(page, "保存")
+        expect(page.get_by_text("你已改判：别的工具")).to_be_visible()
+        go(page, "试点")
+        field(page, "测什么").fill("期末考试")
+        press(page, "保存，并算出样本量")
+        field(page, "这是模拟数据").check()
+        drop(page, "试点的数据", pupils("成绩.csv"))
+        expect(page.locator(".notice")).to_contain_text("不是随机分组")
+        build(page, "生成报告")
+    assert decision["final_verdict.json"]["simulated"] == ["pilot.txt"]

@@ -24,7 +24,7 @@ from pipeline.manuscript.figures import FIGURES
 from pipeline.manuscript.settings import Form
 from pipeline.paper.files import SCHOLARSHIP_FOLDER
 from pipeline.project.project import PAPER_ROLES, ProjectFolder
-from pipeline.project.settings import ProjectFile
+from pipeline.project.settings import ProjectFile, ReportTheme
 from pipeline.scans.files import SCAN_PAGES
 from pipeline.screening.settings import Theme
 from pipeline.text.script import Script
@@ -141,6 +141,7 @@ class Settings(Model):
     toc: bool
     claims: bool
     limit: int | None
+    report_theme: ReportTheme | None
 
 
 def _settings(project: Project) -> Settings:

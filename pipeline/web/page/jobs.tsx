@@ -13,7 +13,14 @@ type Job<N extends keyof Jobs> = Omit<JobState, "asked" | "result"> & {
   result: Jobs[N]["gives"] | null;
 };
 
-const DOING = { build: "正在生成", fetch: "正在下载", revise: "正在拟定修改", survey: "正在普查", upgrade: "正在升级" };
+const DOING = {
+  build: "正在生成",
+  fetch: "正在下载",
+  search_literature: "正在检索文献",
+  revise: "正在拟定修改",
+  survey: "正在普查",
+  upgrade: "正在升级",
+};
 
 const current = signal<JobState | null>(null);
 let timer: number | undefined;

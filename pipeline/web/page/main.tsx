@@ -11,8 +11,10 @@ import { Hindrance, SaveState } from "./saving";
 import { Books, Survey } from "./screens/books";
 import { Build, Checklist, Report } from "./screens/build";
 import { Check } from "./screens/check";
+import { Findings, Pilot } from "./screens/decision";
 import { Evidence, Timeline } from "./screens/evidence";
 import { Home } from "./screens/home";
+import { Literature } from "./screens/literature";
 import { Models } from "./screens/models";
 import { Abstracts, Claims, Outline, Proposal } from "./screens/plan";
 import { Revise, Versions } from "./screens/revise";
@@ -32,10 +34,20 @@ function groupsOf(card: ProjectCard | null): Record<string, Screens> {
   if (!card) return { "": { "": ["课题", Home], ...MODELS }, 书库: LIBRARY };
   const project: Screens = { "": ["生成", Build], settings: ["设置", Settings], ...MODELS };
   const scans: Screens = card.has_scans ? { scans: ["扫描件", Scans] } : {};
-  if (card.kind === "decision") return { "": { ...project, report: ["文献、发现与结论", Report], ...scans } };
+  if (card.kind === "decision")
+    return {
+      "": project,
+      决策: {
+        literature: ["检索文献", Literature],
+        report: ["报告", Report],
+        findings: ["改判与共用", Findings],
+        pilot: ["试点", Pilot],
+        ...scans,
+      },
+    };
   return {
     "": project,
-    书库: { survey: ["选书", Survey], ...LIBRARY, ...scans },
+    书库: { survey: ["选书", Survey], ...LIBRARY, literature: ["今人论著", Literature], ...scans },
     证据: { evidence: ["史料", Evidence], timeline: ["编年", Timeline], claims: ["论点", Claims] },
     文稿: {
       proposal: ["研究计划", Proposal],

@@ -272,3 +272,11 @@ export function Themes({ themes, set }: { themes: Theme[]; set: (themes: Theme[]
     </>
   );
 }
+
+/** The `value` and `set` of one field of an object. */
+export function fieldsOf<T>(whole: T, set: (whole: T) => void) {
+  return <K extends keyof T>(name: K) => ({
+    value: whole[name],
+    set: (value: T[K]) => set({ ...whole, [name]: value }),
+  });
+}

@@ -5,6 +5,19 @@
  * @maxItems 2
  */
 export type Stretch = ["kept" | "deleted" | "inserted", string];
+export type JsonValue = unknown;
+/**
+ * @minItems 6
+ * @maxItems 6
+ */
+export type Usage = [
+  "planner" | "llm1" | "llm2" | "llm3" | "writer" | "editor" | "skeptic" | "auditor" | "corrector",
+  string,
+  string,
+  number,
+  number,
+  number | null
+];
 /**
  * @minItems 2
  * @maxItems 2
@@ -15,7 +28,6 @@ export type Oddity = [string, string];
  * @maxItems 2
  */
 export type Years = [number, number];
-export type JsonValue = unknown;
 
 export interface Api {
   calls: {
@@ -30,6 +42,14 @@ export interface Api {
     add_file: {
       asks: AddFileAsks;
       gives: null;
+    };
+    add_works: {
+      asks: AddWorksAsks;
+      gives: null;
+    };
+    analyse: {
+      asks: AnalyseAsks;
+      gives: Analysis;
     };
     annotate: {
       asks: AnnotateAsks;
@@ -67,6 +87,10 @@ export interface Api {
       asks: ConnectAsks;
       gives: null;
     };
+    correct_finding: {
+      asks: CorrectFindingAsks;
+      gives: null;
+    };
     correct_line: {
       asks: CorrectLineAsks;
       gives: null;
@@ -77,6 +101,10 @@ export interface Api {
     };
     decide: {
       asks: DecideAsks;
+      gives: null;
+    };
+    design: {
+      asks: DesignAsks;
       gives: null;
     };
     estimate: {
@@ -99,9 +127,21 @@ export interface Api {
       asks: FindWordsAsks;
       gives: Found;
     };
+    findings: {
+      asks: FindingsAsks;
+      gives: Findings;
+    };
     import_answers: {
       asks: ImportAnswersAsks;
       gives: Intake;
+    };
+    import_studies: {
+      asks: ImportStudiesAsks;
+      gives: Imported;
+    };
+    literature: {
+      asks: LiteratureAsks;
+      gives: Literature;
     };
     merge: {
       asks: MergeAsks;
@@ -130,6 +170,10 @@ export interface Api {
     overview: {
       asks: OverviewAsks;
       gives: Overview;
+    };
+    pilot: {
+      asks: PilotAsks;
+      gives: Piloting;
     };
     plan_upgrade: {
       asks: PlanUpgradeAsks;
@@ -191,9 +235,17 @@ export interface Api {
       asks: SetMirrorAsks;
       gives: null;
     };
+    set_openalex_key: {
+      asks: SetOpenalexKeyAsks;
+      gives: null;
+    };
     settings: {
       asks: SettingsAsks;
       gives: Held3;
+    };
+    shared_studies: {
+      asks: SharedStudiesAsks;
+      gives: Overlap;
     };
     sheet: {
       asks: SheetAsks;
@@ -287,6 +339,10 @@ export interface Api {
       asks: ReviseAsks;
       gives: Proposed;
     };
+    search_literature: {
+      asks: SearchLiteratureAsks;
+      gives: Searched;
+    };
     survey: {
       asks: SurveyAsks;
       gives: Survey;
@@ -327,6 +383,86 @@ export interface AddFileAsks {
   project: string;
   shelf: "sources" | "scholarship" | "references" | "figures";
   file: string;
+}
+export interface AddWorksAsks {
+  project: string;
+  keys: string[];
+}
+export interface AnalyseAsks {
+  project: string;
+  file: string;
+  simulated: boolean;
+}
+export interface Analysis {
+  version: 1;
+  design: Design;
+  planned: SampleSize;
+  data_sha256: string;
+  simulated: boolean;
+  treated: Arm;
+  control: Arm;
+  estimate: number;
+  se: number;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  ci: [number, number];
+  df: number;
+  p: number;
+  g: number;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  g_ci: [number, number];
+  cautions: ("underpowered" | "few_clusters" | "attrition" | "baseline" | "not_randomised")[];
+}
+export interface Design {
+  version: 1;
+  gap: string;
+  outcome: string;
+  kind: "two_groups" | "ancova" | "did";
+  effect: number;
+  power: number;
+  correlation: number;
+  cluster_size: number | null;
+  icc: number | null;
+  randomised: boolean;
+  category: string | null;
+  assisted: boolean;
+  self_report: boolean;
+  higher_is_better: boolean;
+  treated: string | null;
+  columns: Columns;
+  grounded_in: Grounding | null;
+}
+export interface Columns {
+  group: string;
+  post: string;
+  pre: string;
+  cluster: string;
+}
+/**
+ * Gaps are numbered anew with each verdict, so the one that was meant is kept.
+ */
+export interface Grounding {
+  revision: string;
+  gap: string;
+}
+/**
+ * Of each group, for a two-sided test at 5%, before any drop out.
+ */
+export interface SampleSize {
+  people: number;
+  clusters: number | null;
+}
+export interface Arm {
+  people: number;
+  clusters: number | null;
+  incomplete: number;
+  mean: number;
+  sd: number;
 }
 export interface AnnotateAsks {
   project: string;
@@ -479,6 +615,14 @@ export interface Price {
   output: number;
   cached?: number | null;
 }
+export interface CorrectFindingAsks {
+  project: string;
+  finding: string;
+  reason: string;
+  classing: {
+    [k: string]: JsonValue;
+  };
+}
 export interface CorrectLineAsks {
   project: string;
   image: string;
@@ -502,6 +646,12 @@ export interface DecideAsks {
   piece_id: string;
   decisions: {
     [k: string]: "accept" | "reject" | null;
+  };
+}
+export interface DesignAsks {
+  project: string;
+  settings: {
+    [k: string]: JsonValue;
   };
 }
 export interface EstimateAsks {
@@ -638,6 +788,55 @@ export interface Hit {
   book: string;
   dynasty: string;
 }
+export interface FindingsAsks {
+  project: string;
+}
+export interface Findings {
+  findings: Weighed[];
+  hinges: string[];
+  categories: {
+    [k: string]: string;
+  };
+}
+export interface Weighed {
+  span: string;
+  outcome: Bilingual;
+  category: string;
+  direction: "positive" | "neutral" | "negative";
+  assisted: boolean;
+  self_report: boolean;
+  compared: boolean;
+  directness: "direct" | "indirect";
+  in_scope: boolean;
+  effect: Effect | null;
+  sample_size: string | null;
+  summary: Bilingual;
+  version: 1;
+  id: string;
+  study: string;
+  location: Location;
+  repeated_at: Location[];
+  reported_as: string | null;
+  counts_as: string;
+  quality: number;
+  corrected: string | null;
+}
+export interface Bilingual {
+  zh: string;
+  en: string;
+}
+export interface Effect {
+  measure: string;
+  value: string;
+  low: string | null;
+  high: string | null;
+}
+export interface Location {
+  piece_id: string;
+  pagination: "leaf" | "page" | "paragraph" | "pdf" | "image";
+  page: string | null;
+  heading: string | null;
+}
 export interface ImportAnswersAsks {
   file: string;
 }
@@ -647,6 +846,68 @@ export interface Intake {
   reworded: number;
   cut: number;
   faults: string[];
+}
+export interface ImportStudiesAsks {
+  project: string;
+  other: string;
+}
+export interface Imported {
+  revision: string;
+  studies: string[];
+  findings: number;
+  is_same_question: boolean;
+}
+export interface LiteratureAsks {
+  project: string;
+}
+export interface Literature {
+  has_key: boolean;
+  last: Searched | null;
+}
+export interface Searched {
+  records: number;
+  excluded: number;
+  sought: number;
+  new: string[];
+  retracted: string[];
+  not_run: Attempt[];
+  fetched: string[];
+  missing: Wanting[];
+  proposed: Proposal[];
+  spent: Usage[];
+}
+export interface Attempt {
+  version: 1;
+  by: "openalex" | "crossref" | "export" | "download";
+  kind: "main" | "contrary" | "unconfirmed" | "references" | "citations" | "lookup" | "file";
+  what: string;
+  outcome:
+    | "ok"
+    | "exhausted"
+    | "failed"
+    | "refused"
+    | "dead"
+    | "web_page"
+    | "too_large"
+    | "unreadable"
+    | "mismatch"
+    | "snippet";
+  found: number;
+  available: number | null;
+  detail: string;
+}
+export interface Wanting {
+  title: string;
+  doi: string | null;
+  why: string;
+}
+export interface Proposal {
+  key: string;
+  title: string;
+  authors: string[];
+  year: number | null;
+  doi: string | null;
+  resolves: boolean;
 }
 export interface MergeAsks {
   project: string;
@@ -753,6 +1014,20 @@ export interface Stale {
   task: string;
   reasons: string[];
 }
+export interface PilotAsks {
+  project: string;
+}
+export interface Piloting {
+  gaps: {
+    [k: string]: string;
+  };
+  designed: Designed | null;
+}
+export interface Designed {
+  design: Design;
+  size: SampleSize;
+  file: string;
+}
 export interface PlanUpgradeAsks {
   project: string;
 }
@@ -852,6 +1127,7 @@ export interface Settings {
   toc: boolean;
   claims: boolean;
   limit: number | null;
+  report_theme: ("claude" | "academic" | "datalab" | "datalab-dark" | "presentation") | null;
 }
 export interface Held3 {
   value: Settings;
@@ -877,8 +1153,42 @@ export interface SetBudgetAsks {
 export interface SetMirrorAsks {
   address: string;
 }
+export interface SetOpenalexKeyAsks {
+  key: string;
+}
 export interface SettingsAsks {
   project: string;
+}
+export interface SharedStudiesAsks {
+  project: string;
+  other: string;
+}
+export interface Overlap {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  projects: [string, string];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  verdicts: [string, string];
+  studies: SharedStudy[];
+}
+export interface SharedStudy {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  files: [string, string];
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  statuses: [string, string];
+  agreed: number;
+  differences: [string, string | null, string | null][];
 }
 export interface SheetAsks {
   project: string;
@@ -1042,6 +1352,10 @@ export interface Rewording {
   section: string;
   before: string;
   after: string;
+}
+export interface SearchLiteratureAsks {
+  project: string;
+  export: string | null;
 }
 export interface SurveyAsks {
   project: string;

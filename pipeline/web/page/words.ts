@@ -74,6 +74,11 @@ const TASKS: Words = {
   decide_apply: "判断适用性",
   decide_intervene: "设计试点",
   decide_evaluate: "设计评估",
+  literature: "筛选题录",
+  decide_flow: "文献去向",
+  decide_graph: "证据图",
+  decide_pool: "合并效应",
+  decide_hinges: "复核关键发现",
   decide_result: "汇总结果",
   decide_report: "报告",
 };
@@ -129,6 +134,17 @@ export const PROVIDERS: Words = {
   ollama: "本机的 Ollama",
   vllm: "本机的 vLLM",
   llamacpp: "本机的 llama.cpp",
+};
+
+export const NOT_FETCHED: Words = {
+  not_open: "没有公开的全文",
+  dead: "链接已失效",
+  web_page: "链接通向登录页",
+  refused: "链接通向内部网络",
+  too_large: "文件过大",
+  unreadable: "文件读不出文字",
+  mismatch: "链接通向别的文章",
+  snippet: "只有片段",
 };
 
 /** What a merge could not carry, or carried with a doubt. */

@@ -39,7 +39,7 @@ export function Build({ project }: { project: string }) {
               <HeldBack project={project} name={name} />
             ))}
             {overview.has_sources && !overview.is_up_to_date && <Next {...standing} />}
-            {overview.has_sources && overview.is_relayed && !overview.is_up_to_date && <Relay project={project} />}
+            {overview.is_relayed && !overview.is_up_to_date && <Relay project={project} />}
             {overview.outputs.some((name) => OUTPUTS[name]) && <Results {...standing} />}
             {overview.can_upgrade && <Upgrade project={project} />}
             {overview.outputs.length > 0 && <Further {...standing} />}
@@ -55,7 +55,7 @@ function Steps({ card, overview }: Standing) {
     [overview.has_model, "models", "连接模型", "不连也可以，但只能按字面辑录，不能写成文章。"],
     card.kind === "paper"
       ? [overview.has_sources, "survey", "选书", "普查会告诉你史料在哪些书里。自己的文本和扫描件在“设置”里放入。"]
-      : [overview.has_sources, "settings", "放入研究文献", "论文的 PDF 或 Word 文件。"],
+      : [overview.has_sources, "literature", "检索文献", "手头已有的论文，在“设置”里放入。"],
   ];
   return (
     <ol class="panel steps">
@@ -219,7 +219,7 @@ function Results({ project, card, overview }: Standing) {
       )}
       <p class="row">
         接下来：
-        {card.kind === "decision" && <a href={to("report")}>看文献、发现与结论</a>}
+        {card.kind === "decision" && <a href={to("report")}>看报告</a>}
         {overview.has_evidence && <a href={to("evidence")}>审读史料</a>}
         {hasDocx && (
           <>

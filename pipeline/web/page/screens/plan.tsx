@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { call } from "../api";
 import { announce, Await, Button, Form, refresh, useCall, useLoading } from "../loading";
-import { Line, Lines, Menu, PageLink, Panel, replaced, Settled, Themes } from "../parts";
+import { fieldsOf, Line, Lines, Menu, PageLink, Panel, replaced, Settled, Themes } from "../parts";
 import { Edit } from "../saving";
 import type { Chapter, Section, ShownClaim, Source, SubSection } from "../types";
 
@@ -11,14 +11,6 @@ interface Part<T> {
   value: T;
   set: (value: T) => void;
   sources: Record<string, Source>;
-}
-
-/** The `value` and `set` of one field of an object. */
-function fieldsOf<T>(whole: T, set: (whole: T) => void) {
-  return <K extends keyof T>(name: K) => ({
-    value: whole[name],
-    set: (value: T[K]) => set({ ...whole, [name]: value }),
-  });
 }
 
 export function Proposal({ project }: { project: string }) {

@@ -2,7 +2,7 @@
 
 import { type Asks, call } from "../api";
 import { Await, Button, Drop, refresh, useCall } from "../loading";
-import { copy, Figure, Line, Lines, Menu, Panel, Themes, Tick } from "../parts";
+import { copy, fieldsOf, Figure, Line, Lines, Menu, Panel, Themes, Tick } from "../parts";
 import { to } from "../place";
 import { Edit } from "../saving";
 import type { Settings as Values } from "../types";
@@ -22,6 +22,14 @@ const SHELVES: [Shelf, string, string][] = [
 ];
 const STUDIES: typeof SHELVES = [["sources", "研究文献", "论文的 PDF、docx 或 txt，一项研究一个文件。"]];
 
+const LOOKS: [NonNullable<Values["report_theme"]>, string][] = [
+  ["claude", "温润（浅色）"],
+  ["academic", "学术（浅色）"],
+  ["datalab", "数据（浅色）"],
+  ["datalab-dark", "数据（深色）"],
+  ["presentation", "演示（深色）"],
+];
+
 export function Settings({ project }: { project: string }) {
   const isPaper = useCall("project_card", { project }).value?.kind !== "decision";
   return (
@@ -31,6 +39,14 @@ export function Settings({ project }: { project: string }) {
           <>
             <Panel>
               <Lines label="想研究什么" value={values.idea} set={(idea) => change({ ...values, idea })} />
+              {!isPaper && (
+                <Menu
+                  label="报告的版式"
+                  value={values.report_theme ?? "claude"}
+                  set={(report_theme) => change({ ...values, report_theme })}
+                  options={LOOKS}
+                />
+              )}
             </Panel>
             {isPaper && <OfPaper project={project} values={values} change={change} />}
           </>
@@ -68,10 +84,7 @@ export function Settings({ project }: { project: string }) {
 }
 
 function OfPaper({ project, values, change }: { project: string; values: Values; change: (values: Values) => void }) {
-  const field = <K extends keyof Values>(name: K) => ({
-    value: values[name],
-    set: (value: Values[K]) => change({ ...values, [name]: value }),
-  });
+  const field = fieldsOf(values, change);
   return (
     <>
       <Panel title="范围与主题" hint="不写主题，就由研究计划提出。自己写了，就照你写的筛选。">
