@@ -12,11 +12,18 @@ from pipeline.cli.reference import reference
 from pipeline.llm.settings import PRESETS
 from pipeline.project.wording import Wording
 from tests.browsing import Server
+from tests.indexes import serving, trial
 from tests.mirror import Mirror
+from tests.relaying import give
 from tests.workspace import ROOT, docx_text, doit
 
 EXAMPLE = ROOT / "data/examples/rain.zip"
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "CHANGELOG.md"]
+PAGES = [
+    *ROOT.glob("README*.md"),
+    *ROOT.glob("docs/**/*.md"),
+    ROOT / "CHANGELOG.md",
+    ROOT / "SKILL.md",
+]
 
 
 @pytest.fixture
@@ -67,6 +74,38 @@ def test_the_commands_of_a_page_run_in_order_and_end_in_a_manuscript(reader, pag
             case _:
                 pytest.fail(f"not a command of Kaoju: {line}")
     assert "参考文献" in docx_text("outputs/rain/5_final_manuscript.docx")
+
+
+@pytest.mark.slow
+def test_the_commands_of_the_skill_make_a_verified_paper_and_a_decision(
+    reader, provider, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("sys.stdin.isatty", lambda: False)
+    reader.ok("skill", tmp_path / "skills")
+    skill = reader.read(tmp_path / "skills/kaoju/SKILL.md")
+
+    def answered(project):
+        reader.ok("relay", "export", project, "-o", "out.jsonl")
+        if lines := Path("out.jsonl").read_bytes().splitlines():
+            give(reader, provider.answer(lines))
+        return lines
+
+    reader.write("kaoju.yaml", "version: 1\n")
+    with serving(reader, [trial("a"), trial("b")]):
+        for kind, block in re.findall(r"(?s)```(sh|yaml)\n(.*?)```", skill):
+            if kind == "yaml":
+                reader.append("data/projects/rain/project.yaml", block)
+                continue
+            for _, *arguments in (shlex.split(line, comments=True) for line in block.splitlines()):
+                while arguments[0] == "literature" and reader.kaoju(*arguments).status:
+                    assert answered(arguments[1])
+                assert reader.ok(*arguments)
+                if arguments[:2] == ["relay", "export"]:
+                    while answered(arguments[2]):
+                        pass
+                    shutil.copy("in.jsonl", "answers.md")
+    assert "自审" in docx_text("outputs/rain/5_final_manuscript.docx")
+    assert reader.load("outputs/tutor/final_verdict.json")["review"] == "self-review"
 
 
 def test_the_example_replays_word_for_word_and_says_how_it_was_made(workspace):

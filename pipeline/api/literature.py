@@ -208,7 +208,11 @@ async def _with_texts(
         )
         for link in record.work.links[:LINKS] if record.is_sought and is_online else ():
             async with turn:
-                watch(Progress(project.name, "literature", "working", record.work.title))
+                watch(
+                    Progress(
+                        project.name, "literature", "working", f"Fetching: {record.work.title}"
+                    )
+                )
                 outcome, content, ending = await download(
                     link, [services.openalex, services.crossref]
                 )

@@ -48,7 +48,7 @@ def export(
         import_answers(
             project.workspace, path
         )  # it is about to be replaced, and may hold pasted replies
-    waiting = _waiting(project, Policy(relay_all=True, retry=retry), watch)
+    waiting = waiting_requests(project, Policy(relay_all=True, retry=retry), watch)
     return write_requests(project.workspace, waiting, path, chat, role)
 
 
@@ -74,7 +74,7 @@ def import_answers(workspace: WorkspaceFolder, path: Path) -> Intake:
     answers = (
         formats.read_chat(text) if formats.is_chat(text) else formats.read_batch(text.split("\n"))
     )
-    return _take_in(workspace, answers)
+    return take_answers(workspace, answers)
 
 
 def submit(project: ProjectFolder, wait: bool, interval: float, watch: Watcher) -> bool:
@@ -87,12 +87,12 @@ def submit(project: ProjectFolder, wait: bool, interval: float, watch: Watcher) 
                 return False
             time.sleep(interval)
         policy.waiting.clear()
-        if not (requests := _waiting(project, policy, watch)):
+        if not (requests := waiting_requests(project, policy, watch)):
             return True
         _send(project, requests, record, policy)
 
 
-def _waiting(project: ProjectFolder, policy: Policy, watch: Watcher) -> list[str]:
+def waiting_requests(project: ProjectFolder, policy: Policy, watch: Watcher) -> list[str]:
     literature.go_on(project, policy)
     if policy.waiting or literature.holds_up(project):
         return list(policy.waiting)
@@ -112,7 +112,7 @@ def _load_questions() -> None:
             step.load(patch=True)
 
 
-def _take_in(workspace: WorkspaceFolder, answers: Iterable[formats.Returned]) -> Intake:
+def take_answers(workspace: WorkspaceFolder, answers: Iterable[formats.Returned]) -> Intake:
     _load_questions()
     role_models = workspace.role_models()
 
@@ -177,7 +177,7 @@ def _collect(project: ProjectFolder, record: Path) -> bool:
         log.info("%s (%s): %s", batch_id, submission.role, state)
         if answers is None:
             continue
-        intake = _take_in(project.workspace, answers)
+        intake = take_answers(project.workspace, answers)
         submissions.remove(submission)
         Submissions(open=submissions).save(record)
         for fault in intake.faults[:10]:

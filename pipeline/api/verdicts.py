@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from pipeline.api.versions import stored_version
+from pipeline.appraisal.grades import Ruling
 from pipeline.contracts.errors import KaojuError
-from pipeline.decision.files import FINAL_VERDICT
-from pipeline.decision.models import FinalVerdict, Weighed
+from pipeline.decision.files import FINAL_VERDICT, SKEPTIC, DecisionDomainFile
+from pipeline.decision.models import FinalVerdict, Skeptic, Weighed
 from pipeline.project.history import History
 from pipeline.project.project import ProjectFolder
 
@@ -23,6 +24,12 @@ class Comparison:
     studies: Changes
     findings: Changes
     gate: Changes
+    verdict: Ruling
+    """The later one."""
+    challenge: Changes
+    """The skeptic's checks whose outcome changed, with the later one's reason."""
+    gate_items: dict[str, str]
+    """What each item of `gate` asks."""
 
 
 def compare_verdicts(project: ProjectFolder, old: str | None, new: str | None) -> Comparison:
@@ -43,13 +50,29 @@ def compare_verdicts(project: ProjectFolder, old: str | None, new: str | None) -
             raise KaojuError(f"{digest[:12]} is not a verdict", "name another.", path) from None
 
     (first, was), (second, now) = snapshot(old or digests[-2]), snapshot(new or digests[-1])
+    gate = _changes(*({str(item): state for item, state in v.gate.items()} for v in (was, now)))
+    items = DecisionDomainFile(project.domain.path).read().gate
     return Comparison(
         snapshots=(first, second),
         summary=_changes(_summary(was), _summary(now)),
         studies=_changes(was.studies, now.studies),
         findings=_changes(*({f.id: _finding(f) for f in v.findings} for v in (was, now))),
-        gate=_changes(*({str(item): state for item, state in v.gate.items()} for v in (was, now))),
+        gate=gate,
+        verdict=now.verdict,
+        challenge=_challenge(
+            *(history.read(SKEPTIC, v.bound_to[SKEPTIC.name]) for v in (was, now))
+        ),
+        gate_items={name: items[name].en for name in gate},
     )
+
+
+def _challenge(was: Skeptic | None, now: Skeptic | None) -> Changes:
+    before = {one.check: one.outcome for one in was.checks} if was else {}
+    return {
+        one.check: (before[one.check], f"{one.outcome}: {one.note.en}")
+        for one in (now.checks if now else [])
+        if before.get(one.check, one.outcome) != one.outcome
+    }
 
 
 def _changes(was: Mapping[str, str], now: Mapping[str, str]) -> Changes:

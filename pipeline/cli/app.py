@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import audits, books, builds, decisions, ocr, projects, relay, revising, versions
+from pipeline.cli import (
+    assistant,
+    audits,
+    books,
+    builds,
+    decisions,
+    ocr,
+    projects,
+    relay,
+    revising,
+    versions,
+)
 from pipeline.cli.console import prepare_terminal
 from pipeline.contracts.errors import KaojuError, explaining
 
@@ -17,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (projects, books, builds, revising, decisions, audits, versions):
+for group in (projects, books, builds, revising, decisions, audits, versions, assistant):
     app.add_typer(group.commands)
 app.add_typer(relay.commands, name="relay")
 app.add_typer(ocr.commands, name="ocr")

@@ -58,6 +58,8 @@ def connect(
     """Set a model in kaoju.yaml. In a terminal, it asks for what is missing, and for the key."""
     from pipeline.cli import questions
 
+    if server == "offline":
+        model = model or server
     if sys.stdin.isatty():
         server, model = server or questions.ask_provider(), model or questions.ask_model()
     if not (server and model):

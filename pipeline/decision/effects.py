@@ -35,6 +35,8 @@ class Statistics(Model):
     t: Figure | None = None
     smd: Figure | None = None
     se: Figure | None = None
+    control_first: bool = False
+    """Whether `t` and `smd` are above 0 where the control group is the higher."""
 
     @property
     def figures(self) -> list[str]:
@@ -71,12 +73,14 @@ def from_interval(effect: Effect | None, span: str) -> Converted | None:
 
 def from_statistics(said: Statistics) -> Converted | None:
     """Where classes were assigned, a count of pupils would overstate the precision, and is not used."""
+    sign = -1 if said.control_first else 1
+    size, t = sign * float(said.smd or 0), sign * float(said.t or 0)
     if said.smd and said.se and float(said.se) > 0:
-        return Converted("smd", "standard_error", float(said.smd), float(said.se) ** 2)
+        return Converted("smd", "standard_error", size, float(said.se) ** 2)
     one, other = said.treated, said.control
     n1, n2 = float(one.n or 0), float(other.n or 0)
     if said.clustered or min(n1, n2) < 2:
-        return None
+        return Converted("smd", "t", size, (size / t) ** 2) if size and t else None
 
     def smd(basis: Basis, g: float) -> Converted:
         return Converted("smd", basis, g, 1 / n1 + 1 / n2 + g**2 / (2 * (n1 + n2)))
@@ -86,9 +90,9 @@ def from_statistics(said: Statistics) -> Converted | None:
         sd = math.sqrt(((n1 - 1) * sd1**2 + (n2 - 1) * sd2**2) / df)
         return smd("means", unbiased(df) * (float(one.mean) - float(other.mean)) / sd)
     if said.t:
-        return smd("t", unbiased(df) * float(said.t) * math.sqrt(1 / n1 + 1 / n2))
+        return smd("t", unbiased(df) * t * math.sqrt(1 / n1 + 1 / n2))
     if said.smd:
-        return smd("sizes", float(said.smd))
+        return smd("sizes", size)
     return (
         _odds(float(one.events), n1, float(other.events), n2)
         if one.events and other.events

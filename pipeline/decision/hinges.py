@@ -36,7 +36,7 @@ _NEIGHBOURS = {
 }
 """Nobody takes a gain for a harm."""
 _OPENING = 2
-"""Passages, which say what the groups were given."""
+"""Passages, which hold the abstract."""
 
 
 class Turn(Model):
@@ -129,10 +129,10 @@ async def find_hinges(
 
     def question(finding: Weighed) -> RecheckFinding:
         text = texts[finding.study]
-        shown = {p.n: p for p in (*text.passages[:_OPENING], *text.around(finding.location, 2))}
+        shown = [*text.passages[:_OPENING], *text.on_design, *text.around(finding.location, 2)]
         return RecheckFinding(
             frame=frame,
-            passages=[*shown.values()],
+            passages=[passage for passage in text.passages if passage in shown],
             span=finding.span,
             categories=meanings(rules.outcomes),
         )

@@ -33,7 +33,7 @@ _PLACES = 6
 """Figures are rounded, so that another processor gives the same bytes."""
 _OF_STATISTICS = re.compile(r"\b(?:S\.?D|S\.?E|[MNn] ?=|t ?[(=])|[Ss]tandard dev|标准差|±|[Mm]ean")
 
-Missing = Literal["review", "no_statistics", "clustered", "unjudged", "sign", "alone"]
+Missing = Literal["review", "made_up", "no_statistics", "clustered", "unjudged", "sign", "alone"]
 
 
 class Comparable(Model):
@@ -141,11 +141,15 @@ async def synthesise(
         for f in final.findings
         if f.quality and f.compared and (f.id in ready or f.counts_as in primary)
     }
-    # A review would count its trials twice.
-    own = [f for f in findings.values() if studies[f.study].design != "review"]
-    missing: dict[str, Missing] = {
-        i: "alone" if f in own else "review" for i, f in findings.items()
-    }
+
+    def unpooled(finding: Weighed) -> Missing:
+        """A review would count its trials twice."""
+        if studies[finding.study].design == "review":
+            return "review"
+        return "made_up" if finding.study in final.simulated else "alone"
+
+    missing = {i: unpooled(finding) for i, finding in findings.items()}
+    own = [findings[i] for i, why in missing.items() if why == "alone"]
     effects = [_comparable(f, ready[f.id], None) for f in own if f.id in ready]
     if len({finding.study for finding in own}) > 1:
         unread = [finding for finding in own if finding.id not in ready]
@@ -200,11 +204,10 @@ async def _statistics(
 
 
 def _with_figures(text: FullText, findings: Sequence[Weighed]) -> list[Numbered]:
-    """The passages around the findings, and those elsewhere that most look like tables of results."""
-    near = {passage.n for finding in findings for passage in text.around(finding.location)}
-    signs = {passage.n: len(_OF_STATISTICS.findall(passage.text)) for passage in text.passages}
-    likely = sorted((n for n in signs if signs[n] and n not in near), key=lambda n: -signs[n])
-    return [passage for passage in text.passages if passage.n in {*near, *likely[:MOST_PASSAGES]}]
+    """The passages around the findings, those on the groups, and those that most look like tables of results."""
+    near = [passage for finding in findings for passage in text.around(finding.location)]
+    shown = [*near, *text.on_design, *text.richest_in(_OF_STATISTICS, MOST_PASSAGES)]
+    return [passage for passage in text.passages if passage in shown]
 
 
 async def _alike(

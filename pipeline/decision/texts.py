@@ -28,6 +28,9 @@ from pipeline.text.quotations import locate, only_words, whole_words
 
 SHORTEST_SPAN = 12
 
+_OF_DESIGN = re.compile(
+    r"(?i)\bassign|\b(?:control|treatment|comparison) (?:group|condition)|\bparticipants\b|随机|对照组|实验组|被试"
+)
 _TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
 
 
@@ -158,6 +161,15 @@ class FullText:
     def around(self, place: Location, reach: int = 1) -> list[Numbered]:
         at = [piece.locator.piece_id for piece in self.pieces].index(place.piece_id)
         return self.passages[max(0, at - reach) : at + reach + 1]
+
+    def richest_in(self, signs: re.Pattern[str], most: int) -> list[Numbered]:
+        having = [passage for passage in self.passages if signs.search(passage.text)]
+        return sorted(having, key=lambda passage: -len(signs.findall(passage.text)))[:most]
+
+    @property
+    def on_design(self) -> list[Numbered]:
+        """The passages likeliest to say who took part, and what each group was given."""
+        return self.richest_in(_OF_DESIGN, 5)
 
     def parts(self, fits: Callable[[Part], bool]) -> list[Part]:
         """The whole of it, in as few parts as halving gives."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from threading import Event
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Protocol, Self
 
-from pipeline.contracts.errors import KaojuError
+from pipeline.contracts.errors import INTERRUPTED, KaojuError
 from pipeline.llm.settings import ModelSettings, Role
 
 if TYPE_CHECKING:
@@ -16,6 +18,9 @@ LEDGER = "ledger.jsonl"
 
 LOCAL: Final = "ocr"
 Worker = Role | Literal["ocr"]
+
+CANCELLING: ContextVar[Event | None] = ContextVar("cancelling", default=None)
+"""For a caller that works in a thread, where Ctrl-C cannot reach."""
 
 
 class Usage(NamedTuple):
@@ -80,6 +85,8 @@ class Policy:
     """The ids of the requests left for the relay, in order."""
     hold: Callable[[], None] | None = None
     """Called before anything is paid for, and raises the reason not to."""
+    cancelled: Event | None = field(default_factory=CANCELLING.get)
+    """Once it is set, nothing more is sent. What is on its way is still stored."""
     _reserved: int = 0
 
     @contextmanager
@@ -87,6 +94,8 @@ class Policy:
         """Hold back what a request may cost, so that those in flight cannot overrun the budget."""
         if self.hold:
             self.hold()
+        if self.cancelled and self.cancelled.is_set():
+            raise KaojuError(*INTERRUPTED)
         if self.budget is not None and self.spent + self._reserved + tokens > self.budget:
             raise KaojuError(
                 f"the next request could take this build past its budget of {self.budget:,} tokens",

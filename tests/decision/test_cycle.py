@@ -123,12 +123,13 @@ def test_a_pilot_needs_a_gap_gives_a_second_verdict_and_no_row_of_it_goes_anywhe
     second = decision.on()
     assert (second["verdict"], second["simulated"]) == ("ADOPT", ["pilot.txt"])
     assert not provider.of_kind("study_screen") + provider.of_kind("study_extract")
-    assert len(decision["pooled.json"]["pools"][0]["members"]) == 2
     changed = workspace.ok("diff", "tutor").out
     assert all(
         words in changed
         for words in ("PILOT -> ADOPT", "simulated data: none -> pilot.txt", "+ pilot.txt#1")
     )
+    assert "failed -> passed (Enough independent studies" in changed
+    assert decision["pooled.json"]["not_pooled"]["pilot.txt#1"] == "made_up"
 
     workspace.ok("pack", "tutor", "-o", "tutor.zip")
     assert workspace.json("replay", "tutor.zip")["reproduced"]

@@ -65,6 +65,15 @@ def test_effects_are_worked_out_as_metafor_does():
         assert from_statistics(Statistics(clustered=True, **fields)) is None
 
 
+def test_a_multilevel_t_gives_the_error_and_a_reversed_contrast_is_turned():
+    multilevel = Statistics(clustered=True, smd="0.18", t="3")
+    assert from_statistics(multilevel)[2:] == pytest.approx((0.18, 0.06**2))
+    groups = {"clustered": False, "treated": {"n": 80}, "control": {"n": 53}}
+    assert from_statistics(Statistics(**groups, t="-2.4", control_first=True)) == from_statistics(
+        Statistics(**groups, t="2.4")
+    )
+
+
 @pytest.mark.parametrize(
     ("measure", "span", "expected"),
     [

@@ -1,5 +1,7 @@
 """The report of a decision project, in a browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -66,7 +68,12 @@ def test_each_theme_has_its_own_look_prints_light_and_plots_the_results_numbers(
             expect(page.locator(".forest .count").nth(3)).to_have_text(
                 "{:.2f} [{:.2f}, {:.2f}]".format(fit["estimate"], *fit["ci"])
             )
-            assert page.evaluate("document.documentElement.scrollWidth") == 390
+            for tab in page.locator("nav a").all():
+                tab.click()
+                expect(tab).to_have_attribute("aria-current", re.compile("."))
+                assert page.evaluate("document.documentElement.scrollWidth") == 390
+                boxes = page.locator("main .panel:visible, main .card:visible").all()
+                assert min(box.bounding_box()["width"] for box in boxes) > 300
             expect(page.locator("[name=scheme]")).to_have_count(0)
             page.evaluate("dispatchEvent(new Event('beforeprint'))")
             expect(page.locator("html")).to_have_attribute("data-scheme", "light")

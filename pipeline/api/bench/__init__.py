@@ -1,4 +1,4 @@
-"""What the workbench shows and saves. Each function that is marked `@call` is one of its routes.
+"""What the workbench shows and saves, of which the MCP server uses a part. Each function that is marked `@call` is one of its routes.
 
 A call's first parameter is the workspace or a project. The others, and its result, give the page its types.
 """

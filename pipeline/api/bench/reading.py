@@ -205,13 +205,15 @@ class Selection(Model):
         return Place(run, span)
 
 
+def style_of(project: ProjectFolder | None) -> str:
+    return own_style(project.settings.style) if project else OWN_STYLES[0]
+
+
 @call
 def citation(workspace: Workspace, project: str | None, selection: Selection) -> str:
     folder = _folder(workspace, project)
     with shelves(workspace, folder) as some:
-        (text,) = citations_of(
-            [selection.place(some)], own_style(folder.settings.style) if folder else OWN_STYLES[0]
-        )
+        (text,) = citations_of([selection.place(some)], style_of(folder))
     return text
 
 

@@ -1,5 +1,7 @@
 """Projects, models, settings, and the files that a person brings."""
 
+import json
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -99,6 +101,15 @@ def connect(
     if price:
         for role in [*map(str, roles)] or ["default"]:
             _set(workspace, ["models", role, "price"], price.model_dump(exclude_unset=True))
+
+
+@call
+def assistant_settings(workspace: Workspace) -> str:
+    """What an MCP client needs. A desktop program starts elsewhere and with another PATH, so both paths are whole."""
+    workspace._folder.check()
+    arguments = ["-P", "-m", "pipeline.cli", "mcp", "--workspace", str(workspace.path.absolute())]
+    server = {"command": sys.executable, "args": arguments}
+    return json.dumps({"mcpServers": {"kaoju": server}}, ensure_ascii=False, indent=2)
 
 
 @writer

@@ -42,7 +42,7 @@ function tally(rows) {
   const bar = (count, at) => h("span",
     h(`svg.${ways[at]}`, { "aria-hidden": "true" }, h("rect", { width: `${(100 * count) / most}%`, height: "100%" })), count);
   return [
-    h("div.studies", h("span"), ways.map((way) => h("small", say(way))),
+    h("div.tally", h("span"), ways.map((way) => h("small", say(way))),
       [...rows].map(([category, counts]) => [h("span", ruled("outcomes", category)), counts.map(bar)])),
     h("p.aside", say("tallyNote")),
   ];

@@ -198,9 +198,9 @@ function methods() {
   const names = Object.keys(data.domain.methods);
   return [
     h("div.scrolling", h("table.methods",
-      h("thead", h("tr", h("th"), audited.map(([study]) => h("th", study)))),
-      h("tbody", names.map((name) => h("tr", h("th", { scope: "row" }, ruled("methods", name)),
-        audited.map(([, audit]) => h(`td.${audit[name].status}`, say(audit[name].status)))))))),
+      h("thead", h("tr", h("th"), names.map((name) => h("th", ruled("methods", name))))),
+      h("tbody", audited.map(([study, audit]) => h("tr", h("th", { scope: "row" }, study),
+        names.map((name) => h(`td.${audit[name].status}`, say(audit[name].status)))))))),
     audited.map(([study, audit]) => h("details", { open: printing }, h("summary", study),
       rows(names.map((name) => audit[name].note && [ruled("methods", name), said(audit[name].note)])))),
   ];

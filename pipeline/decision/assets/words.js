@@ -97,6 +97,7 @@ Object.assign(WORDS, {
   spread: ["{} 项研究，τ² = {}，I² = {}%", "{} studies, τ² = {}, I² = {}%"],
   notPooled: ["未参与合并的发现", "Findings that are in no pool"],
   review: ["综述会使其中的试验重复计入", "a review would count its trials twice"],
+  made_up: ["模拟数据不与真实的研究合并", "simulated data are never pooled with real studies"],
   no_statistics: ["原文没有足以算出效应量及其误差的数字", "the study gives too few figures for an effect and its error"],
   clustered: ["整群分组，而没有报告相应的误差", "clusters were assigned, and no error that allows for them is given"],
   unjudged: ["模型没有给出可用的答复", "the model gave no usable reply"],

@@ -37,7 +37,7 @@ class Searcher:
         if indexes:
             searches = [*await plan_searches(self.subject, self.models), *also]
             for search in searches:
-                self.tell(search.words)
+                self.tell(f"Searching: {search.words}")
                 found += indexes.search(search, most)
         records = await self._screened(self._earlier(), found)
         if indexes:
@@ -46,7 +46,7 @@ class Searcher:
             ]
             records = await self._screened(records, indexes.lookup(unknown))
             for seed in [*filter(_is_seed, records)][:SEEDS]:
-                self.tell(seed.work.title)
+                self.tell(f"Following citations: {seed.work.title}")
                 found += indexes.neighbours(seed.work, most // 2 or 1)
             records = await self._screened(records, found)
 

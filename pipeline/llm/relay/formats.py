@@ -54,10 +54,13 @@ def read_chat(text: str) -> Iterator[Returned]:
     line = before.count("\n") + 1
     for kind, request_id, words in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if kind == "REPLY" and words.strip():
-            yield Returned(
-                line, request_id, body={"choices": [{"message": {"content": words.strip()}}]}
-            )
+            yield Returned(line, request_id, body=as_reply(words))
         line += words.count("\n")
+
+
+def as_reply(words: str) -> dict[str, Any]:
+    """As a server would have sent them."""
+    return {"choices": [{"message": {"content": words.strip()}}]}
 
 
 def read_batch(lines: Iterable[str | bytes]) -> Iterator[Returned]:

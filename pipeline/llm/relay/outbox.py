@@ -26,6 +26,8 @@ from pipeline.llm.settings import BATCH_ROUTE, ModelSettings, Role
 
 log = logging.getLogger(__name__)
 
+WAITING = "requests are waiting for answers through the relay"
+
 
 class Request(Model):
     """All that is needed to send a request, and to check and store its answer."""
@@ -87,7 +89,7 @@ class Outbox:
         self._cache.put({f"request/1/{request.id}": waiting})
         policy.waiting[request.id] = None
         raise PendingError(
-            "requests are waiting for answers through the relay",
+            WAITING,
             "run 'kaoju relay export NAME -o requests.jsonl' and 'kaoju relay import', or "
             "'kaoju relay submit NAME'. Then build again.",
         )

@@ -15,8 +15,15 @@ from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.corpus.index.shelf import Shelf
 from pipeline.corpus.pieces import Book, juan_number
 from pipeline.manuscript.checking.locating import Location, is_compared, locations
-from pipeline.manuscript.checking.papers import Paper
-from pipeline.manuscript.checking.quoted import PART, SHORTEST, Named, Quoted, quotations_in
+from pipeline.manuscript.checking.papers import Paper, Paragraph
+from pipeline.manuscript.checking.quoted import (
+    PART,
+    SHORTEST,
+    Named,
+    Quoted,
+    named_in,
+    quotations_in,
+)
 from pipeline.manuscript.places import place_on
 from pipeline.text.folding import fold_widely
 from pipeline.text.han import count_han
@@ -53,6 +60,13 @@ class Finding:
     cited_part: str | None = None
     """As `cited_juan`, where the 卷 are 上, 中 and 下."""
 
+    @property
+    def is_where_noted(self) -> bool:
+        """Whether it stands in the book and the 卷 that its note names, as far as that names any."""
+        titles = [_plain(one.title) for one in named_in(self.note, [])]
+        is_in_book = not titles or _plain(self.title or "") in titles
+        return is_in_book and not (self.cited_juan or self.cited_part)
+
 
 def findings_of(paper: Paper, shelf: Shelf) -> Iterator[tuple[Quoted, Finding]]:
     checker = _Checker(shelf)
@@ -65,6 +79,14 @@ def findings_of(paper: Paper, shelf: Shelf) -> Iterator[tuple[Quoted, Finding]]:
 
     for whole, inline in quotations_in(paper.paragraphs):
         yield from reported([whole] if whole else []) or reported(inline)
+
+
+def finding_on(words: str, note: str, shelf: Shelf) -> Finding:
+    """For one quotation by itself."""
+    quoted = Quoted(
+        Paragraph(words), slice(0, len(words)), note, named_in(note, []), is_claimed=True
+    )
+    return _Checker(shelf).finding(quoted)
 
 
 class _Checker:

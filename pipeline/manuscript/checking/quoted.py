@@ -61,7 +61,7 @@ def quotations_in(paragraphs: Sequence[Paragraph]) -> Iterator[Candidates]:
     for paragraph in paragraphs:
         named_by: dict[str, list[Named]] = {}
         for call in paragraph.calls:
-            named_by[call.note] = _named(call.note, earlier)
+            named_by[call.note] = named_in(call.note, earlier)
             earlier = named_by[call.note] or earlier
         inline = [*_inline(paragraph, named_by)]
         yield Candidates(_as_a_block(paragraph, lead_in, inline, named_by), inline)
@@ -74,8 +74,10 @@ def _inline(paragraph: Paragraph, named_by: Mapping[str, list[Named]]) -> Iterat
     for span, limit in zip(spans, [*(s.start for s in spans[1:]), None], strict=False):
         note = text if paragraph.is_note else _note_on(paragraph, span, limit)
         before = re.split("[。！？”」]", text[: span.start])[-1]
-        own = _named(before, [])
-        named = own if paragraph.is_note and own else named_by.get(note) or _named(note, []) or own
+        own = named_in(before, [])
+        named = (
+            own if paragraph.is_note and own else named_by.get(note) or named_in(note, []) or own
+        )
         if (length := count_han(text[span])) >= SHORTEST:
             is_claimed = _is_classical(text[span]) and (length >= 2 * SHORTEST or bool(named))
             yield Quoted(paragraph, span, note, named, is_claimed)
@@ -101,7 +103,9 @@ def _as_a_block(
     if not (is_set_off or (_is_classical(words) and not _JUAN.search(words))):
         return None
     note = _note_on(paragraph, slice(0, max(0, span.stop - 2)), None)
-    named = named_by.get(note) or _named(note, []) or _named(re.split("[。！？]", lead_in)[-1], [])
+    named = (
+        named_by.get(note) or named_in(note, []) or named_in(re.split("[。！？]", lead_in)[-1], [])
+    )
     return Quoted(paragraph, span, note, named, is_set_off and _is_classical(words) and not inline)
 
 
@@ -141,7 +145,7 @@ def _is_classical(words: str) -> bool:
     return not _MODERN.search(fold(words)) and 2 * count_han(words) > len(words)
 
 
-def _named(note: str, earlier: Sequence[Named]) -> list[Named]:
+def named_in(note: str, earlier: Sequence[Named]) -> list[Named]:
     folded = fold(note)
     titles = list(_TITLE.finditer(folded))
     if _AS_BEFORE.match(folded) and earlier:

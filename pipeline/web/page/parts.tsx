@@ -228,9 +228,9 @@ export function PageLink({ id, words, children }: { id: string; words?: string; 
   );
 }
 
-export async function copy(text: string) {
+export async function copy(text: string, name = text) {
   await navigator.clipboard.writeText(text);
-  announce(`已复制：${text}`);
+  announce(`已复制：${name}`);
 }
 
 export function Changes({ of }: { of: Difference[] }) {

@@ -59,6 +59,10 @@ export interface Api {
       asks: ApparatusAsks;
       gives: Apparatus;
     };
+    assistant_settings: {
+      asks: AssistantSettingsAsks;
+      gives: string;
+    };
     catalogue: {
       asks: CatalogueAsks;
       gives: Catalogue;
@@ -494,6 +498,7 @@ export interface Comment {
   text: string;
   answered: boolean;
 }
+export interface AssistantSettingsAsks {}
 export interface CatalogueAsks {
   project: string | null;
   words: string;

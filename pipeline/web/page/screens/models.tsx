@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { type Asks, call, translate } from "../api";
 import { announce, Await, Button, Fault, Form, refresh, useAction, useCall } from "../loading";
-import { Figure, Line, Menu, numberIn, Panel } from "../parts";
+import { copy, Figure, Line, Menu, numberIn, Panel } from "../parts";
 import { to } from "../place";
 import type { Models as Cast, Trouble } from "../types";
 import { PROVIDERS, ROLES } from "../words";
@@ -68,9 +68,23 @@ export function Models({ project }: { project: string }) {
               </p>
             </Panel>
           )}
+          <Assistant />
         </>
       )}
     </Await>
+  );
+}
+
+function Assistant() {
+  return (
+    <Panel
+      title="在 AI 助手里使用"
+      hint="把下面的设置粘贴到 Claude 桌面版、Cursor 等助手的 MCP 设置里，它就能检索这里的藏书、核对引文；没有密钥，也可以由它充当模型。"
+    >
+      <Await of={useCall("assistant_settings", {})}>
+        {(settings) => <Button act={() => copy(settings, "助手的设置")}>复制设置</Button>}
+      </Await>
+    </Panel>
   );
 }
 

@@ -1,0 +1,5 @@
+"""`python -m pipeline.cli` is `kaoju`, for a program that must name the interpreter."""
+
+from pipeline.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Kaoju as tools for a chat assistant, by the Model Context Protocol."""
