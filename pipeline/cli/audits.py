@@ -1,5 +1,6 @@
 """`kaoju status`, `why`, `trace`, `verify`, `diff`, `validate` and `schemas`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +10,10 @@ from pipeline import api
 from pipeline.cli.console import HERE
 from pipeline.cli.options import AsJson, Name, Output, report
 from pipeline.cli.revising import say
+from pipeline.contracts.phrasebook import Phrasebook
 
 commands = typer.Typer()
+show = partial(report, phrasebook=Phrasebook("cli/audits"))
 
 
 @commands.command()
@@ -19,13 +22,13 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Say what is stale and why, and what has been spent."""
-    report("status", [project.status() for project in HERE.chosen(name)], as_json)
+    show("status", [project.status() for project in HERE.chosen(name)], as_json)
 
 
 @commands.command()
 def why(file: Output, as_json: AsJson = False) -> None:
     """Draw what a file was made from, down to the sources."""
-    report("lineage", HERE.project_of(file).lineage(file), as_json)
+    show("lineage", HERE.project_of(file).lineage(file), as_json)
 
 
 @commands.command()
@@ -41,13 +44,13 @@ def trace(
     if piece_id is None:
         report("authorship", HERE.project(name).authorship(), as_json, phrasebook=say)
     else:
-        report("trace", HERE.project(name).trace(piece_id), as_json, brief=brief)
+        show("trace", HERE.project(name).trace(piece_id), as_json, brief=brief)
 
 
 @commands.command()
 def verify(name: Name, as_json: AsJson = False) -> None:
     """Hash everything again, and check each quotation against the source files."""
-    report("verification", result := HERE.project(name).verify(), as_json)
+    show("verification", result := HERE.project(name).verify(), as_json)
     raise typer.Exit(bool(result.faults))
 
 
@@ -74,7 +77,7 @@ def diff(
     if project.kind == "paper" or docx:
         report("paper_changes", project.compare(old, new, docx=docx), as_json, phrasebook=say)
     else:
-        report("comparison", project.compare_verdicts(old, new), as_json)
+        show("comparison", project.compare_verdicts(old, new), as_json)
 
 
 @commands.command()
@@ -83,7 +86,7 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """Check contract files, rules and cases, and list every fault."""
-    report("validation", result := api.validate(*paths), as_json)
+    show("validation", result := api.validate(*paths), as_json)
     raise typer.Exit(bool(result.errors))
 
 

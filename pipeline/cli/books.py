@@ -12,8 +12,10 @@ import typer
 from pipeline import api
 from pipeline.cli.console import HERE, Console
 from pipeline.cli.options import CORPUS, AsJson, Corpus, Name, Scope, report
+from pipeline.contracts.phrasebook import Phrasebook
 
 commands = typer.Typer()
+show = partial(report, phrasebook=Phrasebook("cli/books"))
 
 
 @commands.command()
@@ -23,7 +25,7 @@ def catalog(
     as_json: AsJson = False,
 ) -> None:
     """Find books in the catalogue, in simplified or traditional characters."""
-    report("catalog", HERE.catalog(" ".join(query), corpus=corpus), as_json)
+    show("catalog", HERE.catalog(" ".join(query), corpus=corpus), as_json)
 
 
 @commands.command()
@@ -38,7 +40,7 @@ def fetch(
     """Download books from Kanripo, with the catalogue and the gaiji table."""
     with Console() as console:
         results = HERE.fetch(ids, mirror=mirror, corpus=corpus, progress=console)
-    report("fetched", [result._asdict() for result in results], as_json, corpus=corpus)
+    show("fetched", [result._asdict() for result in results], as_json, corpus=corpus)
 
 
 @commands.command()
@@ -46,7 +48,7 @@ def index(corpus: Corpus = CORPUS, as_json: AsJson = False) -> None:
     """Bring the index of the books up to date. Searching does so by itself."""
     with Console(sys.stderr) as console:
         indexed = HERE.index(corpus=corpus, progress=console)
-    report("indexed", indexed, as_json)
+    show("indexed", indexed, as_json)
 
 
 @commands.command(context_settings={"ignore_unknown_options": True})
@@ -88,11 +90,11 @@ def search(
         export_hits(hits, xlsx)
     bold = partial(typer.style, bold=True)
     if counts:
-        report("counts", counts_of(hits), as_json)
+        show("counts", counts_of(hits), as_json)
     elif hits or as_json or dynasty or voice or years:
-        report("hits", hits, as_json, bold=bold, tally=counts_of(hits))
+        show("hits", hits, as_json, bold=bold, tally=counts_of(hits))
     else:
-        report("nearest", where.nearest(query, books, **options), bold=bold)
+        show("nearest", where.nearest(query, books, **options), bold=bold)
 
 
 def _years(typed: str | None) -> tuple[int, int] | None:
@@ -125,7 +127,7 @@ def survey(
         project.widen_scope(add)
     with Console(sys.stderr) as console:
         surveyed = project.survey(ask_model=model, progress=console)
-    report("survey", surveyed, as_json, name=project.name)
+    show("survey", surveyed, as_json, name=project.name)
     if sys.stdin.isatty() and not (add or as_json):
         from pipeline.cli.questions import ask_additions
 
@@ -149,7 +151,7 @@ def check(
     """Check any paper's quotations against the books on disk. Exits with 1 if one differs."""
     with Console(sys.stderr) as console:
         checked = HERE.check(file, scope or [], corpus=corpus, copy=output, progress=console)
-    report("findings", checked.findings, as_json, check=checked)
+    show("findings", checked.findings, as_json, check=checked)
     if any(finding.status == "differs" for finding in checked.findings):
         raise typer.Exit(1)
 
@@ -168,4 +170,4 @@ def cite(
     as_json: AsJson = False,
 ) -> None:
     """Print a library's references, one a line, in the order of the file."""
-    report("references", api.cite(file, style), as_json, keys=keys)
+    show("references", api.cite(file, style), as_json, keys=keys)

@@ -113,7 +113,7 @@ def _people(design: Design, file: Path) -> tuple[list[Person], list[bool]]:
         *[columns.pre] * has_pre,
         *[columns.cluster] * bool(design.cluster_size),
     ]
-    rows = read_table(file, needed)
+    rows = [row for row in read_table(file, needed) if not row.is_summary]
     people, incomplete, groups = [], [], dict[str, bool]()
     for row, is_treated in zip(rows, _groups(rows, design), strict=True):
         post, pre = row.number(columns.post), row.number(columns.pre) if has_pre else 0

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,10 @@ _HEADER_WITHIN = 20
 _SEPARATORS = ",;\t，；|"
 _MISSING = ("", "na", "n/a", "nan", "null", "-", "—", ".", "缺", "缺考", "缺失")
 
+_SUMMARY = re.compile(
+    r"(?i)(?:(?:grand |sub)?totals?|sum|mean|average|overall|pooled|[合总總小共][计計]|平均值?|均值|总体|合并)(?: effect|效应)?:?"
+)
+
 Cells = Sequence[str]
 
 
@@ -32,6 +37,8 @@ class Row:
     file: Path
     line: int
     cells: dict[str, str]
+    is_summary: bool
+    """Whether its first words call it a total or a mean of the others."""
 
     def text(self, column: str) -> str | None:
         cell = self.cells.get(_bare(column).casefold(), "")
@@ -72,7 +79,10 @@ def read_table(file: Path, needed: Sequence[str], also: Sequence[str] = ()) -> l
             raise KaojuError(f"two columns are named '{twice[0]}'", "rename one.", file)
         table = [
             Row(
-                file, line, {n: cell for n, cell in zip(header, cells, strict=False) if n in wanted}
+                file,
+                line,
+                {n: cell for n, cell in zip(header, cells, strict=False) if n in wanted},
+                bool(_SUMMARY.fullmatch(next(filter(None, cells)))),
             )
             for line, cells in islice(rows, MAX_ROWS + 1)
             if any(cells)

@@ -128,8 +128,8 @@ def test_a_table_reads_the_same_however_it_was_saved(workspace):
     assert all(
         kaoju.pool(name) == kaoju.pool("clean.csv") for name in ("表 1.xlsx", "a.csv", "b.csv")
     )
-    workspace.write("c.csv", TABLE + "丁,0.9,NA\n")
-    assert (kaoju.pool("c.csv").k, kaoju.pool("c.csv").left_out) == (3, [5])
+    workspace.write("c.csv", TABLE + "丁,0.9,NA\n合计,1.2,0.3\n")
+    assert (kaoju.pool("c.csv").k, kaoju.pool("c.csv").left_out) == (3, [5, 6])
 
 
 @pytest.mark.parametrize(

@@ -196,11 +196,13 @@ function methods() {
   const audited = Object.entries(result.methodology.studies).filter(([, audit]) => audit && !audit.cause);
   if (!audited.length) return ruled("labels", final.gate.method_audit);
   const names = Object.keys(data.domain.methods);
+  const perTable = 5; // as many as a printed page holds
   return [
-    h("div.scrolling", h("table.methods",
-      h("thead", h("tr", h("th"), names.map((name) => h("th", ruled("methods", name))))),
-      h("tbody", audited.map(([study, audit]) => h("tr", h("th", { scope: "row" }, study),
-        names.map((name) => h(`td.${audit[name].status}`, say(audit[name].status)))))))),
+    [...groupBy(audited, (one) => Math.floor(audited.indexOf(one) / perTable)).values()].map((some) =>
+      h("div.scrolling", h("table.methods",
+        h("thead", h("tr", h("th"), some.map(([study]) => h("th", study)))),
+        h("tbody", names.map((name) => h("tr", h("th", { scope: "row" }, ruled("methods", name)),
+          some.map(([, audit]) => h(`td.${audit[name].status}`, say(audit[name].status))))))))),
     audited.map(([study, audit]) => h("details", { open: printing }, h("summary", study),
       rows(names.map((name) => audit[name].note && [ruled("methods", name), said(audit[name].note)])))),
   ];

@@ -28,7 +28,7 @@ function stepEntry(step, needed, makerOf) {
 
 /** Each step stands one row below the last that it needs. An edge that others imply is left out. */
 function diagram(needs) {
-  const [width, rowHeight, boxWidth, boxHeight] = [380, 46, 118, 26];
+  const [rowHeight, boxWidth, boxHeight] = [46, 118, 26];
   const above = new Map();
   const depth = new Map();
   for (const [step, needed] of needs) {
@@ -36,6 +36,7 @@ function diagram(needs) {
     depth.set(step, Math.max(-1, ...needed.map((other) => depth.get(other) ?? 0)) + 1);
   }
   const rows = groupBy(data.graph, (step) => depth.get(step));
+  const width = Math.max(3, ...[...rows.values()].map((row) => row.length)) * (boxWidth + 8);
   const centre = (step) => {
     const row = rows.get(depth.get(step));
     return [width / 2 + (row.indexOf(step) - (row.length - 1) / 2) * (boxWidth + 8), depth.get(step) * rowHeight + 16];
