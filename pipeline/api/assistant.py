@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,20 +12,26 @@ from typing import Literal
 from pipeline.api import Project, Workspace
 from pipeline.api.bench.reading import AROUND, located, shelves, style_of
 from pipeline.api.finding import witness_at
+from pipeline.api.library import library
 from pipeline.api.relay import take_answers, waiting_requests
 from pipeline.build.progress import Watcher
 from pipeline.build.shipped import SHIPPED
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import write_bytes
+from pipeline.corpus.kanripo.scope import portions_of
+from pipeline.corpus.kanripo.sequence import check_ranges
+from pipeline.corpus.pieces import juan_number
 from pipeline.llm.cache import ReplyCache
 from pipeline.llm.policy import CANCELLING, Policy
 from pipeline.llm.relay.formats import Returned, as_reply
 from pipeline.llm.relay.outbox import WAITING, Outbox, Request
 from pipeline.llm.settings import OFFLINE, RELAY, ROLES
 from pipeline.manuscript.checking.findings import finding_on
+from pipeline.manuscript.checking.quoted import SHORTEST
 from pipeline.manuscript.citeproc import citations_of
 from pipeline.manuscript.finding import find
 from pipeline.manuscript.places import Place
+from pipeline.text.han import count_han
 
 SKILL = SHIPPED / "SKILL.md"
 PART = 20_000
@@ -48,6 +55,8 @@ class Verified:
 def verify_quotation(
     workspace: Workspace, project: Project | None, words: str, source: str
 ) -> Verified:
+    if count_han(words) < SHORTEST:
+        raise KaojuError(f"a quotation needs {SHORTEST} characters or more", "call search_library.")
     folder = project._folder if project else None
     with shelves(workspace, folder) as some:
         order = ("exact", "variant", "differs", "not_found")
@@ -57,6 +66,9 @@ def verify_quotation(
         )
         if not (found.piece_id and found.source_text):
             advice = "Do not quote it. It is in none of the books on this computer, which does not show that it is in no book."
+            if found.not_searched:
+                why = "its electronic text lacks 卷" if found.has_gap else "see find_books"
+                advice += f" {found.not_searched[0]} could not be searched: {why}."
             return Verified(False, "not_found", advice)
         where = {
             "source_text": found.source_text,
@@ -72,10 +84,20 @@ def verify_quotation(
     place = find(found.source_text, run, inline=True, abridged=True) or Place(run[:1])
     (citation,) = citations_of([place], style_of(folder))
     advice = (
-        "It is not in the place that you named. " * (not found.is_where_noted)
+        "It is not in the place that you named. " * found.is_misplaced
+        + "The book that you named could not be searched. " * bool(found.not_searched)
         + "Quote source_text, with this citation."
     )
     return Verified(True, found.status, advice, citation, **where)
+
+
+def check_scope(project: Project, scope: Sequence[str]) -> None:
+    """So that a title in place of an id, or a 卷 that the book lacks, is refused before it is saved."""
+    with library(project._folder.workspace, project._folder.corpus, scope) as shelf:
+        for book, portion in portions_of(scope).items():
+            locators = map(shelf.index.locator, shelf.index.books[book].numbers)
+            present = {juan_number(locator.division) or 0 for locator in locators}
+            check_ranges(shelf.index.books[book].book, present - {0}, portion.ranges)
 
 
 def spends(project: Project) -> bool:
@@ -153,8 +175,9 @@ class Queue:
     def forget(self, project: Project) -> None:
         self._waiting.pop(project.name, None)
 
-    def answer(self, project: Project, request: str, answer: object) -> list[str]:
+    def answer(self, project: Project, request: str, answer: object, watch: Watcher) -> list[str]:
         """Return its faults. A faulty one is asked again, with them pointed out."""
+        self.next(project, 1, watch)  # the server may have been started since
         waiting = self._waiting.get(project.name, [])
         if request not in (one.id for one in waiting):
             raise KaojuError(f"the request {request} does not wait", "call next_request.")

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from pipeline.contracts.files import write_bytes
 from pipeline.corpus.index.shelf import Shelf
-from pipeline.manuscript.checking.findings import Finding, findings_of, with_comments
+from pipeline.corpus.kanripo.catalog import Catalog
+from pipeline.corpus.kanripo.scope import books_on_disk
+from pipeline.manuscript.checking.findings import Finding, findings_of, plain_title, with_comments
 from pipeline.manuscript.checking.papers import Paper
 
 
@@ -17,16 +19,27 @@ class Check:
     """How many were searched."""
     copy: Path | None
     """Of a docx, with the findings as comments."""
+    to_fetch: dict[str, str]
+    """By id, the titles of books that the notes name and that only the catalogue has."""
 
 
-def check_paper(paper: Paper, file: Path, shelf: Shelf, copy: Path | None) -> Check:
+def check_paper(paper: Paper, file: Path, shelf: Shelf, corpus: Path, copy: Path | None) -> Check:
     found = list(findings_of(paper, shelf))
     written = None
     if paper.docx and found:
         content = with_comments(paper.docx, found)
         written = _free(copy or file.with_name(f"{file.stem}.checked.docx"), content)
         write_bytes(written, content)
-    return Check([finding for _, finding in found], len(shelf.books), written)
+    findings = [finding for _, finding in found]
+    titles = {
+        plain_title(title) for one in findings if not one.has_gap for title in one.not_searched
+    }
+    here = books_on_disk(corpus)
+    listed = Catalog(corpus).values() if titles else ()
+    to_fetch = {
+        b.id: b.title for b in listed if plain_title(b.title) in titles and b.id not in here
+    }
+    return Check(findings, len(shelf.books), written, to_fetch)
 
 
 def _free(wanted: Path, content: bytes) -> Path:

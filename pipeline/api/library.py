@@ -58,7 +58,9 @@ def library(
 ) -> Iterator[Shelf]:
     """The books in scope, or else all on disk. A book that cannot be read is left out, unless named."""
     if not (books := books_in(corpus, scope) if scope else books_on_disk(corpus)):
-        remedy = "run 'kaoju fetch ID' to get some, or search a project with --project NAME."
+        remedy = (
+            "run 'kaoju fetch KR-Catalog', 'kaoju catalog TITLE' for the ids, and 'kaoju fetch ID'."
+        )
         raise NotOnDiskError(f"there are no books in {corpus}", remedy)
     warn_of_gaps(corpus, scope, books)
     with _opened(workspace, name_of(corpus, workspace.root)) as index:

@@ -109,7 +109,7 @@ def asked_of(project: ProjectFolder, instruction: str | None, report: Path | Non
     else:
         asked = Asked(kind="instruction", text=instruction.strip())
     if not asked.text:
-        remedy = "give an instruction in quotation marks, or a referee's report with --report."
+        remedy = "give an instruction in quotation marks, or a referee's report with --report. With --accept, repeat it."
         raise KaojuError("there is nothing to revise by", remedy, report)
     if len(asked.text) > MAX_ASKED:
         raise KaojuError(f"this has over {MAX_ASKED:,} characters", "give it in parts.", report)

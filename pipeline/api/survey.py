@@ -134,7 +134,7 @@ def _themes(project: ProjectFolder) -> list[Theme]:
     built = Built(project)
     if built.has(THEMES):
         return project.settings.themes or built.read(THEMES)
-    return project.settings.themes or themes_of(project.settings.idea)
+    return project.settings.themes or themes_of(project.settings.idea, subjects_only=True)
 
 
 async def _wordings(

@@ -151,7 +151,9 @@ class Workspace:
 
         paper = read_paper(Path(file))
         with library(self._folder, self.path / corpus, typed_ids(scope), progress) as shelf:
-            return check_paper(paper, Path(file), shelf, Path(copy) if copy else None)
+            return check_paper(
+                paper, Path(file), shelf, self.path / corpus, Path(copy) if copy else None
+            )
 
     @explaining()
     def catalog(self, query: str, *, corpus: str | Path = DEFAULT_CORPUS) -> "list[Listing]":

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +22,29 @@ from pipeline.contracts.errors import explaining
 Result = dict[str, Any]
 
 MOST_WARNINGS = 5
+
+_COMMAND = re.compile(r"(run )?'kaoju (\w+)([^']*)'")
+_TOOL_FOR = {
+    "fetch": "find_books(fetch)",
+    "catalog": "find_books(query)",
+    "search": "search_library",
+    "new": "new_project",
+    "connect": "act_as_model",
+    "literature": "search_literature",
+    **{name: name for name in ("build", "status", "survey", "estimate", "revise")},
+}
+
+
+def _in_our_words(message: str) -> str:
+    """A remedy names commands, and the assistant may have no shell."""
+
+    def as_tool(command: re.Match[str]) -> str:
+        run, name, arguments = command.groups()
+        if name not in _TOOL_FOR:
+            return command[0]
+        return "call " * bool(run) + _TOOL_FOR[name] + " with" * bool(arguments) + arguments
+
+    return _COMMAND.sub(as_tool, message)
 
 
 class _Warnings(logging.Handler):
@@ -69,7 +93,7 @@ async def run(context: Context[Any, Any], work: Callable[[Watcher], Result]) -> 
                 error.remedy = (
                     "call next_request and answer_request until none waits, and then this again."
                 )
-            raise ToolError(str(error)) from None
+            raise ToolError(_in_our_words(str(error))) from None
         except ValidationError as error:
             raise ToolError(describe(error)) from None
         finally:

@@ -110,6 +110,8 @@ class BlindSpots:
     punctuated: int
     unpunctuated: list[str]
     """The first piece of each block that stands without punctuation."""
+    attributed: int
+    """The quotations whose notes name a document."""
 
 
 def blind_spots(document: PrintedDocument, paper: Paper) -> BlindSpots:
@@ -150,6 +152,7 @@ def blind_spots(document: PrintedDocument, paper: Paper) -> BlindSpots:
         abridged=[(c.cited.words or "", p) for c in paper.citations for p in c.places if p.omitted],
         punctuated=sum(place.punctuated for place in paper.places),
         unpunctuated=[p.piece_ids[0] for p in blocks if p.can_be_punctuated and not p.punctuated],
+        attributed=sum(any(p.documents) and not p.is_paraphrased for p in paper.places),
     )
 
 

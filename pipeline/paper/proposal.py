@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pipeline.contracts.as_typed import parse_as_typed
 from pipeline.contracts.base import Model, Typed
-from pipeline.contracts.editions import NEWEST_RULES, ReadingRules
+from pipeline.contracts.editions import NEWEST_RULES, ReadingRule, ReadingRules
 from pipeline.contracts.errors import KaojuError, unlogged
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.contracts.yaml_text import dump_yaml
@@ -21,6 +21,8 @@ from pipeline.paper.files import PROPOSAL
 from pipeline.paper.scholarship import Listing, listing, with_works
 from pipeline.screening.settings import Theme, Themes, check_number
 from pipeline.screening.vocabulary import is_telling, terms, vocabulary_of, words_of
+from pipeline.text.dynasties import is_dynasty
+from pipeline.text.folding import fold
 from pipeline.text.han import count_han
 from pipeline.text.markdown import escape
 
@@ -35,6 +37,11 @@ SectionName = Literal["problem", "questions", "review", "method", "significance"
 _PERIOD = re.compile(
     "[至到]?[前后早中晚南北东西两]?[夏商周秦汉魏晋隋唐宋辽金元明清至到]+[代朝初末间际时]*"
 )
+
+_OF_INQUIRY = re.compile(
+    "兴起|衰落|兴衰|盛衰|起源|形成|发展|演变|变迁|变化|看待|评价|解释|理解|认识|影响|作用|意义|原因|关系|过程|特点|当时|后来"
+)
+"""What a historian asks of a subject, and no source calls it."""
 
 LENGTHS: dict[SectionName, int] = {
     "problem": 500,
@@ -138,7 +145,7 @@ class PlanSearch(Question[Strategy]):
         )
 
 
-def themes_of(idea: str) -> list[Theme]:
+def themes_of(idea: str, *, subjects_only: bool = False) -> list[Theme]:
     """Take the idea's own terms. In "X 中的 Y", X only says where to look."""
     found = (terms(words) for words in (re.split("[中里裡]的|所[见見]", idea)[-1], idea))
     subjects = [term for term in next(filter(None, found), []) if not _PERIOD.fullmatch(term)]
@@ -148,6 +155,11 @@ def themes_of(idea: str) -> list[Theme]:
             "without a model, no theme can be drawn from this idea",
             "list 'themes' in project.yaml, in Chinese, or write the idea in Chinese.",
         )
+    if subjects_only:
+        bare = (_OF_INQUIRY.sub("", fold(name)) for name in names)
+        names = [
+            name for name in bare if name and is_telling(name) and not is_dynasty(name)
+        ] or names
     names = list(dict.fromkeys(names))
     log.info(
         "Themes drawn from the idea: %s. To choose your own, list 'themes' in project.yaml.",
@@ -167,6 +179,8 @@ async def write_proposal(
         prose = await models.ask("planner", question)
         sections.append(_section(name, prose.paragraphs))
 
+    if not (themes or models.has_model("planner")) and ReadingRule.LEARNED_WORDING in rules:
+        themes = themes_of(idea, subjects_only=True)
     # Only the first two sections: the review may change without moving the themes.
     strategy = await models.ask(
         "planner", PlanSearch(idea=idea, earlier=sections[:2], themes=themes)

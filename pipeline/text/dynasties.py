@@ -45,6 +45,10 @@ def years_of(dynasty: str, lived_in: int | None = None) -> Years | None:
     return eras[-1] if eras else None
 
 
+def is_dynasty(name: str) -> bool:
+    return fold(name) in dict(_ERAS)
+
+
 def era_rank(dynasty: str) -> int:
     """A name that is blank or unknown comes last."""
     return max(_ranks(dynasty), default=len(_ERAS))

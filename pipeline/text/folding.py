@@ -1,7 +1,7 @@
 """Fold simplified, traditional and variant forms together, for matching and never for quoting."""
 
 import unicodedata
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 
 from opencc import OpenCC
@@ -33,12 +33,12 @@ class _FoldingTable(dict[int, str]):
 
 
 class _WideTable(dict[int, str]):
-    def __init__(self) -> None:
-        self._usual = _usual_forms("unihan.txt")
+    def __init__(self, *tables: str) -> None:
+        self._tables = [*map(_usual_forms, tables)]
 
     def __missing__(self, code: int) -> str:
         folded = fold(chr(code))
-        lowered = self._usual.get(folded, folded).lower()
+        lowered = reduce(lambda form, usual: usual.get(form, form), self._tables, folded).lower()
         self[code] = lowered if len(lowered) == 1 else folded
         return self[code]
 
@@ -51,9 +51,14 @@ def fold(text: str) -> str:
     return text.translate(_table())
 
 
+def fold_variants(text: str) -> str:
+    """Fold Unihan's variants and letter case too. Edition 1 keeps to `fold`."""
+    return text.translate(_wide_table("unihan.txt"))
+
+
 def fold_widely(text: str) -> str:
-    """Fold Unihan's variants and letter case too. Builds keep to `fold`, which editions rely on."""
-    return text.translate(_wide_table())
+    """Fold 己, 已 and 巳 too, and other lookalikes: for finding a passage, and never for judging a quotation."""
+    return text.translate(_wide_table("unihan.txt", "lookalikes.txt"))
 
 
 def usual_forms(text: str) -> str:

@@ -32,6 +32,7 @@ but no model is set now: [先前用过模型，现在没有，所以改用了字
 no requests are waiting: [没有等待中转的请求。, 先点“生成”。]
 
 # Books
+"{}: there is no such repository": ["书目里有这部书，但没有可下载的电子本。", 可以另找文本，在“设置”页作为自备文献拖入。]
 "could not be fetched from {}:": ["有的书没能从 {0} 下载。", 检查网络后再试，已下载的不会重下。网络不通时，可在“藏书”页填镜像地址。]
 there is no catalogue in: [还没有书目。, 到“藏书”页下载书目。]
 there are no books in: [本机还没有书。, 到“藏书”页下载。]
@@ -41,7 +42,8 @@ there are no books in: [本机还没有书。, 到“藏书”页下载。]
 "unknown scope '{}'": ["书目里没有“{0}”。", 到“设置”页把它移出范围，再从“选书”页添加。]
 "the range '{}' ends before it begins": ["卷次“{0}”首尾颠倒。", 请改正。]
 the scope asks for 卷: [研究范围里的卷次，这部电子本没有。, 到“设置”页改正卷次。]
-"{} is incomplete: this electronic text has {} of {} 卷": ["{0} 的电子本不全：{2} 卷中只有 {1} 卷。", 这里查不到的，原书未必没有。]
+"{} is incomplete: this electronic text has {} of {}, and lacks 卷 {}. What": ["{0} 的电子本只有 {1} 卷，缺卷 {3}。", 这里查不到的，原书未必没有。]
+"{} is incomplete: this electronic text has {} of": ["{0} 的电子本不全，只有 {1} 卷。", 这里查不到的，原书未必没有。]
 "{} repeats 卷 {} in whole": ["{0} 的电子本第 {1} 卷有重出。", 引用这一卷时请核对原书。]
 so no 卷 is cited for the: [有一卷的首尾标题不合，其间各页的脚注不标卷次。, 引用时请核对原书。]
 more of these books are incomplete: [还有一些电子本不全或有重出。, 这里查不到的，原书未必没有。]
@@ -106,7 +108,7 @@ the project is not up to date, so its package: [课题有改动还没有生成�
 # The paper
 "the evidence gives": [史料表里的年代、出处和原文由程序填写，改动后就不能核对，所以没有采用。, 请改回原样。年代或说话人有错的，在“编年”页打开原书改正。]
 "sources' words\n{}, in the paragraph that begins “{}”": ["“{0}”里以“{1}”开头的一段，引文被改得与原书不符，所以整份都没有并入。", 请在 Word 里改回原样，或连同脚注整条删去，再上传。]
-is not in the final corpus: [你改过的大纲或正文，还用着已剔除的史料。, 请到“正文”页处理标红的段落，或到“史料”页重新收入。]
+is not in the final corpus: [你改过的大纲或正文，还用着已剔除的史料。, 有“并入新生成的部分”可点时，先点它；否则到“正文”页处理标红的段落，或到“史料”页重新收入。]
 some quotations or citations are at fault: [正文里有引文与原书不符，或缺少出处。, 到“正文”页改正标红的段落。]
 the quotation differs from: [这条引文与原书不符。, 点它的注号对照原书，或按 Ctrl+Z 撤销改动。]
 with no citation after it: [「」里的文字没有出处。, 原书的文字请用“插入引文”；别的话请改用“ ”。]

@@ -79,6 +79,16 @@ def test_bad_lines_are_reported_and_only_they_are_asked_again(online, provider):
     assert sizes == [20, 20, 40, 40, 40]
 
 
+def test_a_second_answer_to_a_request_is_not_called_stored(relayed, provider):
+    (line,) = provider.answer(export(relayed))
+    give(relayed, [line])
+    second = json.loads(line)
+    second["response"]["body"]["choices"][0]["message"]["content"] += " "
+    said = give(relayed, [json.dumps(second)]).out
+    assert "0 answers stored" in said
+    assert "an earlier answer to the same request stands: 1" in said
+
+
 def test_a_faulty_answer_is_sent_back_with_its_fault(relayed, provider):
     provider.tamper = lambda *_: {"paragraphs": ["太短。"]}
     assert "about 500 are wanted" in give(relayed, provider.answer(export(relayed))).out

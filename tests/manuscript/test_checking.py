@@ -78,6 +78,43 @@ def test_a_docx_gets_a_finding_and_a_comment_for_each_quotation_and_is_not_chang
     assert "(2).docx" in library.kaoju("check", "论 文.docx").out
 
 
+def test_an_authors_lead_in_is_no_part_of_the_quotation(library):
+    library.write("a.md", "史臣云：“或直以振给之，无分于主客户，不足则遣使驰传发省仓。”\n")
+    (finding,) = library.json("check", "a.md")
+    assert (finding["status"], finding["quotation"][:2]) == ("variant", "或直")
+
+
+def test_a_quotation_with_faults_all_through_is_found_in_the_book_that_is_named(library):
+    library.write("a.md", "史称“不足则令使驰传开省仓或转漕米于他路”（《试史》卷178）。\n")
+    assert [one["marked"].count("→") for one in library.json("check", "a.md")] == [3]
+
+
+@pytest.mark.parametrize(
+    ("note", "position", "flags"),
+    [
+        ("《试论·止雨》", "止雨", {}),
+        ("《试论》卷一《求雨篇》", "求雨", {}),
+        ("《试论》卷一《祭义》", "求雨", {"cited_chapter": "祭义"}),
+        ("《试论·别本所题》", "求雨", {}),
+        ("《试史》卷178", "求雨", {"cited_book": "试史"}),
+    ],
+)
+def test_a_note_chooses_among_chapters_and_a_wrong_book_or_chapter_is_flagged(
+    library, note, position, flags
+):
+    same, corpus = "令縣邑以水日禱社稷山川家人祀户", Path("data/kanripo_repos")
+    filler = [TEXT[0]] * 7  # so that no page has two 篇
+    chapters = [("求雨第一", same), ("止雨第二", same), ("祭義第三", TEXT[2])]
+    lines = [line for name, words in chapters for line in (f"　　{name}", *filler, words, *filler)]
+    shelve(corpus, "KR3a9999", juan("一", *lines, title="試論"))
+    for file in (corpus / "KR3a9999/KR3a9999_001.txt", corpus / "KR-Catalog/KR/KR3a.txt"):
+        file.write_text(file.read_text("utf-8").replace("試史", "試論"), "utf-8")
+    library.write("a.md", f"其法是“令县邑以水日祷社稷山川”（{note}）。\n")
+    (finding,) = library.json("check", "a.md")
+    assert position in finding["position"]
+    assert {name: one for name, one in finding.items() if name[:6] == "cited_" and one} == flags
+
+
 @pytest.mark.parametrize(
     ("name", "encoding"), [("a.md", "utf-8-sig"), ("a.MD", "gb18030"), ("a.txt", "utf-16")]
 )
@@ -140,5 +177,12 @@ def test_one_wrong_character_is_always_one_difference(start, length, data):
     shelf = shelf_of([[SOURCE[:33], f"{SOURCE[33:50]}（注）{SOURCE[50:80]}", SOURCE[80:]]])
     words, at = SOURCE[start : start + length], data.draw(st.integers(1, length - 2))
     wrong = words[:at] + data.draw(st.sampled_from(["", "龍", f"龍{words[at]}"])) + words[at + 1 :]
-    assert min(found.distance for found in locations(shelf, [words], int)) == 0
-    assert min(found.distance for found in locations(shelf, [wrong], int)) == 1
+    assert min(found.distance for found in locations(shelf, [words])) == 0
+    assert min(found.distance for found in locations(shelf, [wrong])) == 1
+
+
+def test_a_lookalike_is_found_by_a_search_and_is_still_a_difference(library):
+    shelve(Path("data/kanripo_repos"), "KR2a9998", juan("一", "羽林監棗袛建置屯田時嵗饑旱軍食不足"))
+    assert [hit["match"] for hit in library.json("search", "枣祗")] == ["棗袛"]
+    library.write("a.md", "史称“羽林监枣祗建置屯田，时岁饥旱”。")
+    assert "【祗→袛】" in library.json("check", "a.md")[0]["marked"]

@@ -93,10 +93,17 @@ def test_a_passage_is_found_a_false_quotation_refused_and_a_true_one_cited(works
             assert "董仲舒. 春秋繁露: 卷十六" in true["citation"]
             assert "not in the place" not in true["advice"]
             assert "not in the place" in (await verify(true["source_text"], "《论衡》"))["advice"]
+            with pytest.raises(RefusedError, match="call search_library"):
+                await verify("土龙")
+            with pytest.raises(RefusedError, match="KR1e0122"):
+                await call("search_library", query="求雨", project="demo", book="春秋繁露")
+            with pytest.raises(RefusedError, match=r"find_books\(query\)"):
+                await call("configure", project="demo", scope=["论衡"], confirm=True)
+            with pytest.raises(RefusedError, match="卷"):
+                await call("configure", project="demo", scope=["KR3j0080:99-100"], confirm=True)
             for false, status in (
                 ("春旱求雨，令县邑以火日祷社稷山川", "differs"),
                 ("天人相与，雨旸有常，祷之何益", "not_found"),
-                ("？", "not_found"),
             ):
                 refused = await verify(false)
                 assert (refused["verified"], refused["status"], refused["citation"]) == (

@@ -280,5 +280,5 @@ def _checked(
 ) -> tuple[list[Finding], Path | None]:
     paper = read_paper(file)
     with shelves(workspace, _folder(workspace, project)) as some:
-        checked = check_paper(paper, file, some[0], None)
+        checked = check_paper(paper, file, some[0], workspace.path / DEFAULT_CORPUS, None)
     return checked.findings, checked.copy

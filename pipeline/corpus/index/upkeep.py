@@ -55,7 +55,8 @@ class _Read(NamedTuple):
 def _rules() -> str:
     """All of ours on which the contents of an index depend."""
     tables = (
-        files("pipeline.text").joinpath(n).read_bytes() for n in ("variants.txt", "unihan.txt")
+        files("pipeline.text").joinpath(n).read_bytes()
+        for n in ("variants.txt", "unihan.txt", "lookalikes.txt")
     )
     versions = " ".join(map(version, ("kaoju", "opencc", "sanmiao")))
     return hashlib.sha256(b"".join(tables) + f"{FORMAT} {versions}".encode()).hexdigest()[:8]

@@ -26,7 +26,7 @@ _TEXT_FILE = re.compile(r"(?!\.|readme).*\.txt", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _HOW_TO_NAME = (
     "use the id of a book (KR1e0122), a class (KR3j) or a division (KR3), or a range of a book's 卷 "
-    "(KR2a0032:173-186)."
+    "(KR2a0032:173-186). 'kaoju catalog TITLE' finds ids."
 )
 
 GAIJI_TABLE = "KR-Gaiji/charlist.org.txt"
@@ -168,7 +168,7 @@ def _text_files(folder: Path) -> list[Path]:
 def _not_found(scope_id: str, corpus: Path, file: Path | None) -> KaojuError:
     if not (listed := Catalog(corpus, scope_id)):
         cause = f"unknown scope '{scope_id}': it is neither in {corpus} nor in its catalogue"
-        return KaojuError(cause, f"{_HOW_TO_NAME} 'kaoju catalog TITLE' finds ids.", file)
+        return KaojuError(cause, _HOW_TO_NAME, file)
     return NotOnDiskError(
         f"scope '{scope_id}' has {len(listed)} of the catalogue's books, but none is in {corpus}",
         f"run 'kaoju fetch {scope_id}'.",

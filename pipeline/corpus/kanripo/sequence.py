@@ -108,7 +108,7 @@ class JuanSequence:
         names = [name for _, name in self._pages if name and "卷" in name]
         numbers = set(filter(None, map(juan_number, names)))
         unplaced = sum(count for (_, name), count in self._pages.items() if not name)
-        self._check_scope(numbers, portion.ranges if portion else [])
+        check_ranges(self._book, numbers, portion.ranges if portion else [])
         is_known = names and unplaced <= _MOST_UNPLACED * self._pages.total()
         extent = self._counted(names, numbers, listed) if is_known else Extent(present=len(numbers))
         if portion:
@@ -136,15 +136,16 @@ class JuanSequence:
             repeated=_runs(self._repeated),
         )
 
-    def _check_scope(self, numbers: set[int], in_scope: Ranges) -> None:
-        for first, last in in_scope:
-            if not any(first <= number <= last for number in numbers):
-                has = f"it has 卷 {_spelled(_runs(numbers))}" if numbers else "it numbers no 卷"
-                raise KaojuError(
-                    f"the scope asks for 卷 {_spelled([(first, last)])} of {self._book.title} "
-                    f"({self._book.id}), but {has}",
-                    f"correct the range, or write {self._book.id} for the whole book.",
-                )
+
+def check_ranges(book: Book, numbers: set[int], in_scope: Ranges) -> None:
+    for first, last in in_scope:
+        if not any(first <= number <= last for number in numbers):
+            has = f"it has 卷 {_spelled(_runs(numbers))}" if numbers else "it numbers no 卷"
+            raise KaojuError(
+                f"the scope asks for 卷 {_spelled([(first, last)])} of {book.title} "
+                f"({book.id}), but {has}",
+                f"correct the range, or write {book.id} for the whole book.",
+            )
 
 
 def warn_of_extent(book: Book) -> None:

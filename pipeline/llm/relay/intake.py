@@ -26,6 +26,8 @@ class Intake:
     cut: int = 0
     """Answered from a part of the prompt."""
     faults: list[str] = field(default_factory=list)
+    late: int = 0
+    """Second answers to one request. The first stands, since outputs may rest on it."""
 
 
 def take_in(
@@ -43,6 +45,9 @@ def take_in(
             intake.answered += 1
             if outbox.is_new(request, completion):
                 on_answer(request, completion)
+                if "failure" not in (cache.get(request.home) or {"failure": None}):
+                    intake.late += 1
+                    continue
             read, similar = tokens_read(completion), peers[_sort(request)]
             settings, messages = role_models[request.role], request.body["messages"]
             is_ollama = settings.provider == "ollama" or is_from_ollama(answer.body)

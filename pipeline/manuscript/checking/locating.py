@@ -1,7 +1,7 @@
 """Find where in the library some words stand, even if they were copied with mistakes or elisions."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, product
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from pipeline.corpus.index.matching import Match
 from pipeline.corpus.index.shelf import Shelf
-from pipeline.text.folding import fold_widely, simplified
+from pipeline.text.folding import fold_variants, fold_widely, simplified
 from pipeline.text.quotations import blank_notes
 from pipeline.text.terms import Clause, Query, Term, is_searched
 
@@ -19,7 +19,7 @@ LONGEST_ELISION = 3000
 MOST_WRONG = 0.25
 """Of a quotation's characters. With more, it is some other passage."""
 
-_PROBE, _MOST_PROBES = 7, 8
+_PROBE, _SHORT_PROBE, _MOST_PROBES = 7, 4, 8
 _MOST_TRIED = 40
 _MOST_READ = 3000
 _SLACK = 4
@@ -60,14 +60,21 @@ def is_compared(character: str) -> bool:
 
 
 def locations(
-    shelf: Shelf, parts: Sequence[str], rank: Callable[[int], object]
+    shelf: Shelf, parts: Sequence[str], named: Collection[str] = ()
 ) -> Iterator[Location]:
-    """`parts` are the characters between a quotation's elisions. `rank` says which pages to try first."""
-    folded = [*map(fold_widely, parts)]
+    """`parts` are the characters between a quotation's elisions. The `named` books are tried first, and harder."""
+
+    def is_named(page: int) -> bool:
+        return shelf.index.book_of(page).id in named
+
+    folded = [*map(fold_variants, parts)]
     longest = max(range(len(parts)), key=lambda number: len(parts[number]))
-    anchors = _anchors(shelf, folded[longest])
+    anchors = _anchors(shelf, folded[longest], _PROBE)
+    if named and not any(map(is_named, anchors)):
+        finer = _anchors(shelf, folded[longest], _SHORT_PROBE)
+        anchors.update({page: votes for page, votes in finer.items() if is_named(page)})
     most = max(anchors.values(), default=0)
-    likeliest = sorted(anchors, key=lambda n: (rank(n), anchors[n] < most, -anchors[n]))
+    likeliest = sorted(anchors, key=lambda n: (not is_named(n), anchors[n] < most, -anchors[n]))
     length = sum(map(len, parts))
     reach = 6 * length + 400 + (LONGEST_ELISION if len(parts) > 1 else 0)
     for number in {
@@ -87,9 +94,9 @@ def locations(
                 yield Location(match, found.parts, found.differences, found.has_variants)
 
 
-def _anchors(shelf: Shelf, words: str) -> Counter[int]:
+def _anchors(shelf: Shelf, words: str, longest: int) -> Counter[int]:
     """The pages on which stretches of the words stand. One mistake spoils only some stretches."""
-    size = min(_PROBE, max(len(words) // 2, min(len(words), 3)))
+    size = min(longest, max(len(words) // 2, min(len(words), 3)))
     last = len(words) - size
     count = min(_MOST_PROBES, 2 + last // size)
     probes = {words[at : at + size] for at in (last * n // (count - 1) for n in range(count))}
@@ -101,7 +108,7 @@ def _anchors(shelf: Shelf, words: str) -> Counter[int]:
 
 def _reading(text: str) -> _Reading:
     offsets = [at for at, character in enumerate(text) if is_compared(character)]
-    return _Reading(fold_widely("".join([text[at] for at in offsets])), offsets)
+    return _Reading(fold_variants("".join([text[at] for at in offsets])), offsets)
 
 
 def _aligned(
@@ -145,7 +152,7 @@ def _aligned(
 
 def _may_be(quoted: str, printed: str) -> bool:
     """A character that the electronic text lacks cannot show a quotation to be wrong."""
-    is_simplified = fold_widely(printed + quoted) in _SIMPLIFIED_IN_SOME_WORDS
+    is_simplified = fold_variants(printed + quoted) in _SIMPLIFIED_IN_SOME_WORDS
     return printed in _UNKNOWN or is_simplified or simplified(printed) == quoted
 
 

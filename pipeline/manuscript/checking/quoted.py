@@ -21,6 +21,9 @@ _TITLE = re.compile(
     r"《([^《》·•・]+)[^《》]*》|(?<![\w《·])(\w{2,12})(?=\s*[:：\[［]\s*(?:卷|第|[MO]))"
 )
 _JUAN = re.compile(rf"卷\s*第?\s*(\d+|{NUMERAL})|第\s*(\d+|{NUMERAL})\s*卷")
+_CHAPTER = re.compile(
+    r"《[^《》]+[·•・]([^《》·•・]+)》(?!\s*卷\w+\s*[，,]?\s*《)|《[^《》]+》\s*第?卷?[\w〇○]+\s*[，,]?\s*《(?:[^《》]*[·•・])?([^《》·•・]+)》"
+)
 PART = re.compile("卷之?([上中下])")
 
 
@@ -32,6 +35,7 @@ class Named:
     juan: list[int]
     parts: Sequence[str] = ()
     """Such as 卷上, in a book whose 卷 have no numbers."""
+    chapter: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Quoted:
     named: list[Named]
     is_claimed: bool
     """Whether the paper surely offers it as an old book's words. If not, it counts only if found."""
+    is_introduced: bool = False
+    """Whether it is a paragraph that may be only the author's 某曰 and the words in its marks."""
 
     @property
     def words(self) -> str:
@@ -106,7 +112,10 @@ def _as_a_block(
     named = (
         named_by.get(note) or named_in(note, []) or named_in(re.split("[。！？]", lead_in)[-1], [])
     )
-    return Quoted(paragraph, span, note, named, is_set_off and _is_classical(words) and not inline)
+    is_claimed = is_set_off and _is_classical(words) and not inline
+    in_marks = sum(count_han(quoted.words) for quoted in inline)
+    is_introduced = not paragraph.is_block and 2 * in_marks > count_han(words)
+    return Quoted(paragraph, span, note, named, is_claimed, is_introduced)
 
 
 def _in_marks(text: str) -> Iterator[slice]:
@@ -156,9 +165,18 @@ def named_in(note: str, earlier: Sequence[Named]) -> list[Named]:
             note[slice(*title.span(1 if title[1] else 2))],
             _juan_in(place := folded[title.start() : end]),
             PART.findall(place),
+            _chapter_at(note, folded, title.start()),
         )
         for title, end in zip(titles, ends, strict=False)
     ]
+
+
+def _chapter_at(note: str, folded: str, start: int) -> str | None:
+    """As in 《论语·卫灵公》 and 《史记》卷七《项羽本纪》."""
+    found = _CHAPTER.match(folded, start)
+    if not found or not (found[1] or _JUAN.search(found[0])):
+        return None
+    return note[slice(*found.span(1 if found[1] else 2))]
 
 
 def _juan_in(words: str) -> list[int]:

@@ -74,7 +74,7 @@ export function JobEnding({ job }: { job: Pick<JobState, "number" | "state" | "t
       {job.trouble && <Fault trouble={job.trouble} />}
       {job.state === "cancelled" && <p class="notice">已停止。做完的部分都还在，再开始时会接着做，不重复付费。</p>}
       {warnings.length > 0 && (
-        <details class="notice">
+        <details class="notice" open={warnings.length < 4}>
           <summary>{warnings.length} 条提示</summary>
           {warnings.map((one) => (
             <details>
@@ -97,7 +97,7 @@ export function JobBar() {
       <p class="row">
         <b>{DOING[job.name as keyof Jobs]}</b>
         <span class="grow">
-          {job.working[0] && taskName(job.working[0].task)}
+          {job.working[0] && job.working[0].task !== job.name && taskName(job.working[0].task)}
           {job.done.length > 0 && <small>　已完成 {job.done.length} 步</small>}
         </span>
         <Button act={async () => follow(await request("cancel", {}))}>停止</Button>

@@ -233,13 +233,21 @@ export async function copy(text: string, name = text) {
   announce(`已复制：${name}`);
 }
 
+/** So that a change in a long paragraph is in sight. */
+function abridged(kept: string) {
+  const characters = [...kept];
+  return characters.length > 160
+    ? `${characters.slice(0, 50).join("")}〔中略〕${characters.slice(-50).join("")}`
+    : kept;
+}
+
 export function Changes({ of }: { of: Difference[] }) {
   return of.map(({ section, stretches }, index) => (
     <div class="difference">
       {section !== of[index - 1]?.section && <h4>{section}</h4>}
       <p class="prose">
         {stretches.map(([fate, text]) =>
-          fate === "kept" ? text : fate === "deleted" ? <del>{text}</del> : <ins>{text}</ins>,
+          fate === "kept" ? abridged(text) : fate === "deleted" ? <del>{text}</del> : <ins>{text}</ins>,
         )}
       </p>
     </div>

@@ -189,7 +189,7 @@ function Filing({ project, leaf, themes }: { project: string; leaf: Leaf; themes
   }
   return (
     <p class="row">
-      <small>把{leaf.pages || "这一段"}收入主题：</small>
+      <small>把{/\d/.test(leaf.pages) ? leaf.pages : "这一段"}收入主题：</small>
       {Object.entries(kept).map(([theme, isKept]) => (
         <Tick label={theme} value={isKept} set={(value) => file(theme, value)} />
       ))}

@@ -541,6 +541,9 @@ export interface Finding {
   not_searched: string[];
   searched: string | null;
   cited_part: string | null;
+  cited_book: string | null;
+  cited_chapter: string | null;
+  has_gap: boolean;
 }
 export interface ChecklistAsks {
   project: string;
@@ -851,6 +854,7 @@ export interface Intake {
   reworded: number;
   cut: number;
   faults: string[];
+  late: number;
 }
 export interface ImportStudiesAsks {
   project: string;

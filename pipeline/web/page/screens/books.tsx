@@ -204,8 +204,9 @@ function Findings({ survey, scope }: { survey: Surveyed; scope: Scope }) {
   return (
     <>
       <p class="hint">
-        查了 {survey.searched} 种书，所用的词：
-        {[...new Set(Object.values(survey.wording).flat())].slice(0, 30).join("、")}
+        查了 {survey.searched} 种书。
+        {Object.entries(survey.wording).map(([theme, words]) => `“${theme}”所用的词：${words.join("、")}。`)}
+        不合意，可在“设置”里自定主题，再普查一次。
       </p>
       {!survey.books.length && <p class="empty">本机的书里没有找到相关的页。可以下载别的书，或在“设置”里改写主题。</p>}
       {survey.books.slice(0, most).map((book) => (

@@ -137,7 +137,13 @@ function Next({ project, card, overview }: Standing) {
         </dl>
       )}
       <Await of={estimate} busy="正在估算费用……">
-        {(estimate) => (estimate ? <Cost of={estimate} /> : <p class="hint">正在进行，可以先去看别的页。</p>)}
+        {(estimate) =>
+          estimate ? (
+            <Cost of={estimate} />
+          ) : (
+            <p class="hint">{isWorking() ? "正在进行，可以先去看别的页。" : "正在估算费用……"}</p>
+          )
+        }
       </Await>
       <p class="row">
         <Button look="primary" {...build(null)}>

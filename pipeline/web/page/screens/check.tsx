@@ -16,7 +16,8 @@ export function Check({ project }: { project: string }) {
   async function check(file: string, name: string) {
     checked.value = { file, name, findings: await call("check_quotations", { project: project || null, file }) };
   }
-  const rank = (one: Finding) => ((one.cited_juan ?? one.cited_part) ? 0.5 : ORDER.indexOf(one.status));
+  const rank = (one: Finding) =>
+    misplacings(one).length && one.status !== "differs" ? 0.5 : ORDER.indexOf(one.status);
   const tally = Object.entries(STATES).map(
     ([status, words]) => `${words} ${last?.findings.filter((one) => one.status === status).length}`,
   );
@@ -47,9 +48,17 @@ export function Check({ project }: { project: string }) {
   );
 }
 
+function misplacings({ cited_book, cited_juan, cited_part, cited_chapter }: Finding) {
+  const juan = cited_juan ?? cited_part;
+  return [
+    cited_book && `出处不合：文章注作《${cited_book}》`,
+    juan && `卷次不合：文章注作卷${juan}`,
+    cited_chapter && `篇名不合：文章注作《${cited_chapter}》`,
+  ].filter(Boolean);
+}
+
 function Result({ finding }: { finding: Finding }) {
   const { status, piece_id, source_text, not_searched } = finding;
-  const cited = finding.cited_juan ?? finding.cited_part;
   return (
     <article class="panel stack">
       <p class="row">
@@ -59,14 +68,17 @@ function Result({ finding }: { finding: Finding }) {
             {placeOf(finding)}
           </PageLink>
         )}
-        {cited && <span class="chip differs">卷次不合：文章注作卷{cited}</span>}
+        {misplacings(finding).map((words) => (
+          <span class="chip differs">{words}</span>
+        ))}
       </p>
       <p class="source">{finding.marked ?? finding.quotation}</p>
       {status === "differs" && <p class="hint">【】里箭头前是文章所引，后是原书。原书作：{source_text}</p>}
       {status === "not_found" && (
         <p class="hint">
           本机的书里没有这段话，这不等于引错。
-          {not_searched.length > 0 && `本机没有或不全：${not_searched.join("、")}。`}
+          {not_searched.length > 0 &&
+            `${finding.has_gap ? "电子本缺卷" : "尚未下载，或书目里没有"}：${not_searched.join("、")}。`}
         </p>
       )}
     </article>

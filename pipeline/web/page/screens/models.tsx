@@ -10,6 +10,8 @@ import { PROVIDERS, ROLES } from "../words";
 
 type Role = Asks<"connect">["roles"][number];
 
+const inUse = (cast: Cast) => [...new Set(cast.players.flatMap((one) => one.model ?? []))].join("、");
+
 export function Models({ project }: { project: string }) {
   const [faults, setFaults] = useState<Trouble[] | null>(null);
   const [, run] = useAction();
@@ -30,6 +32,7 @@ export function Models({ project }: { project: string }) {
       {(cast) => (
         <>
           <Panel title="连接模型" hint="模型负责筛选和撰写，引文和脚注由程序核对。不连模型也能检索，并按字面辑出史料。">
+            {inUse(cast) && <p class="notice">现在用的是 {inUse(cast)}。要换模型或密钥，才需要再填。</p>}
             <Connect cast={cast} test={test} />
             {faults?.map((trouble) => (
               <Fault trouble={trouble} />
