@@ -150,12 +150,11 @@ class Queue:
     _waiting: dict[str, list[Request]] = field(default_factory=dict)
 
     def next(self, project: Project, part: int, watch: Watcher) -> Question | None:
-        """Only those of relayed roles: another model's name must not stand on its answers."""
+        """Only where it plays every role. Beside another model, its work would pass for independent."""
         cast = project._folder.role_models
-        if len({model.model for model in cast.values() if model.is_relayed}) != 1:
-            raise KaojuError(
-                "you are not this workspace's one relayed model", "call act_as_model first."
-            )
+        players = {(model.provider, model.model) for model in cast.values() if not model.offline}
+        if [provider for provider, _ in players] != [RELAY]:
+            raise KaojuError("you are not this workspace's one model", "call act_as_model first.")
         if not self._waiting.get(project.name):
             ids = waiting_requests(project._folder, Policy(relay_all=True), watch)
             with closing(ReplyCache(project._folder.workspace.replies)) as cache:

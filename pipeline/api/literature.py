@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import shutil
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -38,6 +39,8 @@ from pipeline.project.project import ProjectFolder
 log = logging.getLogger(__name__)
 
 ROLES: tuple[Role, ...] = ("planner", "llm1")
+_RESUMED_WITHIN = 7 * 24 * 3600
+"""Seconds. Or a query that always fails would keep old answers for ever, and hide new retractions."""
 MOST = 1000
 AT_ONCE, LINKS = 4, 4
 """Downloads at a time, and addresses that are tried for one work."""
@@ -82,9 +85,11 @@ def search_literature(project: ProjectFolder, asked: Asked, watch: Watcher) -> S
         raise KaojuError("there is nothing to screen", "name an export, or let it search.")
     policy, unfinished = Policy(), _recordings(project) / "unfinished"
     last = Audit.read(project.search) if project.has_search else None
-    if not unfinished.exists():  # so that the services are asked again
-        shutil.rmtree(_recordings(project), ignore_errors=True)
-    write_bytes(unfinished, b"")
+    if not (unfinished.exists() and time.time() - unfinished.stat().st_mtime < _RESUMED_WITHIN):
+        shutil.rmtree(
+            _recordings(project), ignore_errors=True
+        )  # so that the services are asked again
+        write_bytes(unfinished, b"")
     if asked.online and KEY_VARIABLE not in project.workspace.environment():
         log.warning(
             "OpenAlex allows only a few searches a day without its free key. Set %s in .env.",

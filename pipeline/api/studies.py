@@ -23,7 +23,7 @@ from pipeline.decision.files import (
 )
 from pipeline.decision.graph import evidence_graph
 from pipeline.decision.models import FinalVerdict, Finding, Observed, Origin, Weighed
-from pipeline.decision.snapshots import SNAPSHOT, KnownStudy, Snapshot
+from pipeline.decision.snapshots import SNAPSHOT, KnownStudy, Snapshot, known_studies
 from pipeline.decision.texts import FullText
 from pipeline.decision.weights import counted_studies
 from pipeline.project.builds import task_statuses
@@ -161,7 +161,11 @@ def import_studies(
 
 def save_snapshot(project: ProjectFolder, name: str, snapshot: Snapshot) -> None:
     """Under its content's hash, so that none is ever replaced."""
-    content = b"".join(SNAPSHOT.encode(snapshot))
+    known = known_studies(project.snapshots)
+    if all(known.get(one.text_sha256) == (snapshot.origin, one) for one in snapshot.studies):
+        return
+    last = max((SNAPSHOT.read(file).number for file in project.snapshots.files.values()), default=0)
+    content = b"".join(SNAPSHOT.encode(snapshot.model_copy(update={"number": last + 1})))
     write_bytes(
         project.snapshots.folder / f"{name}-{hashlib.sha256(content).hexdigest()[:8]}.json", content
     )

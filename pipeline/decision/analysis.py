@@ -113,7 +113,14 @@ def _people(design: Design, file: Path) -> tuple[list[Person], list[bool]]:
         *[columns.pre] * has_pre,
         *[columns.cluster] * bool(design.cluster_size),
     ]
-    rows = [row for row in read_table(file, needed) if not row.is_summary]
+    rows = [
+        row
+        for row in read_table(file, needed)
+        if not (row.summary and row.text(columns.group) in (None, row.summary))
+    ]
+    if doubtful := next((row for row in rows if row.summary), None):
+        remedy = "delete it; or, if it is a person's, put another column first."
+        raise doubtful.fault("this row has a group, but calls itself a total or a mean", remedy)
     people, incomplete, groups = [], [], dict[str, bool]()
     for row, is_treated in zip(rows, _groups(rows, design), strict=True):
         post, pre = row.number(columns.post), row.number(columns.pre) if has_pre else 0

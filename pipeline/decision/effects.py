@@ -16,7 +16,9 @@ _SCALES: dict[Scale, str] = {
     "log_odds_ratio": r"^a?or$|^(adjusted )?odds ratio|比值比|优势比",
     "log_risk_ratio": r"^a?rr$|^(adjusted )?(risk ratio|relative risk$)|相对危险度",
 }
-_LEVEL = re.compile(r"(?<![\d.])(80|90|95|99) ?% ?(?:CI|confidence|置信)", re.IGNORECASE)
+_LEVEL = re.compile(
+    r"(?i)(?<![\d.])([5-9]\d(?:\.\d)?) ?[%％][ -]?的?(?:BCa )?(?:C\.?I|confidence|置信|可信)"
+)
 
 
 class Group(Model):
@@ -67,7 +69,7 @@ def from_interval(effect: Effect | None, span: str) -> Converted | None:
         return None
     if scale != "smd":
         value, low, high = map(math.log, (value, low, high))
-    z = NormalDist().inv_cdf(0.5 + int(levels.pop()) / 200)
+    z = NormalDist().inv_cdf(0.5 + float(levels.pop()) / 200)
     return Converted(scale, "interval", value, ((high - low) / (2 * z)) ** 2)
 
 

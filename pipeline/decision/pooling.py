@@ -102,7 +102,7 @@ def pool_table(file: Path) -> PooledTable:
     effects, names, left_out = list[Estimate](), list[str](), list[int]()
     for row in read_table(file, ["yi", "vi"], also=["study"]):
         yi, vi = row.number("yi"), row.number("vi")
-        if yi is None or vi is None or row.is_summary:
+        if yi is None or vi is None or row.summary:
             left_out.append(row.line)
         elif not (1 / _LARGEST < vi < _LARGEST and abs(yi) < _LARGEST):
             raise row.fault(

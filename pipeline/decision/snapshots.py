@@ -35,6 +35,8 @@ class KnownStudy(Model):
 
 class Snapshot(Model):
     version: Literal[1] = 1
+    number: int = 0
+    """In the order of their making. Of two that have one text, the later holds."""
     origin: Origin
     studies: list[KnownStudy]
 
@@ -44,5 +46,5 @@ SNAPSHOT = json_file("snapshot.json", lambda: Snapshot)
 
 def known_studies(folder: SnapshotFolder) -> dict[str, tuple[Origin, KnownStudy]]:
     """By the hash of their texts."""
-    snapshots = map(SNAPSHOT.read, folder.files.values())
+    snapshots = sorted(map(SNAPSHOT.read, folder.files.values()), key=lambda one: one.number)
     return {study.text_sha256: (one.origin, study) for one in snapshots for study in one.studies}

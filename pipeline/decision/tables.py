@@ -37,8 +37,8 @@ class Row:
     file: Path
     line: int
     cells: dict[str, str]
-    is_summary: bool
-    """Whether its first words call it a total or a mean of the others."""
+    summary: str | None
+    """Its first words, if they call it a total or a mean of the others."""
 
     def text(self, column: str) -> str | None:
         cell = self.cells.get(_bare(column).casefold(), "")
@@ -82,10 +82,10 @@ def read_table(file: Path, needed: Sequence[str], also: Sequence[str] = ()) -> l
                 file,
                 line,
                 {n: cell for n, cell in zip(header, cells, strict=False) if n in wanted},
-                bool(_SUMMARY.fullmatch(next(filter(None, cells)))),
+                first if _SUMMARY.fullmatch(first) else None,
             )
             for line, cells in islice(rows, MAX_ROWS + 1)
-            if any(cells)
+            if (first := next(filter(None, cells), None))
         ]
         if next(rows, None) or len(table) > MAX_ROWS:
             raise KaojuError(f"the table has over {MAX_ROWS:,} rows", "give fewer.", file)

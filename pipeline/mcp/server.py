@@ -13,6 +13,7 @@ from pydantic import Field, PositiveInt
 from pipeline.api import KaojuError, Project, Workspace, assistant
 from pipeline.api.bench import building, evidence, reading, start
 from pipeline.api.estimate import Estimate
+from pipeline.api.revising import Revision
 from pipeline.api.search import Hit
 from pipeline.build.progress import Watcher
 from pipeline.mcp.running import Result, run
@@ -51,6 +52,7 @@ _TOOLS: dict[str, ToolAnnotations] = {}
 class Tools:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._queue = workspace, assistant.Queue()
+        self._shown: dict[tuple[str, str], Revision] = {}
 
     def _project(self, name: str) -> Project:
         return self._workspace.project(name)
@@ -280,13 +282,18 @@ class Tools:
         """Have changes to a built paper proposed, and show them to the user. To keep some, call again with the same instruction,
         their numbers in `accept`, and confirm; that costs nothing more. Then build."""
         found = self._project(project)
-        if not confirm and (accept or assistant.spends(found)):
+        if accept:
+            if not (shown := self._shown.get((found.name, instruction))):
+                remedy = "call again without accept, and show them to the user."
+                raise KaojuError("no changes were proposed for this very instruction", remedy)
+            if not confirm:
+                return {"next": UNCONFIRMED}
+            found.accept(shown, accept)
+            return {"accepted": accept, "next": "Build."}
+        if assistant.spends(found) and not confirm:
             return _cost(found.estimate_revision(instruction)) | {"next": UNCONFIRMED}
         self._queue.forget(found)
-        revision = found.revise(instruction, progress=watch)
-        if accept:
-            found.accept(revision, accept)
-            return {"accepted": accept, "next": "Build."}
+        revision = self._shown[found.name, instruction] = found.revise(instruction, progress=watch)
         return DATA | {"changes": revision.changes, "declined": revision.declined}
 
     # Being the model

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
+import kaoju
 from kaoju import KaojuError
 from pipeline.decision.analysis import analyse
 from pipeline.decision.design import Design, sample_size
+from pipeline.decision.snapshots import known_studies
 from tests.deciding import FOLDER, TWO_TRIALS
 from tests.decision.r import numbers_from_r
 from tests.studies import GAIN, HARM, QUESTION, pupils, study
@@ -201,3 +203,28 @@ def test_studies_are_imported_with_their_findings_and_audits_and_without_their_m
         in workspace.ok("compare", "college", "tutor").out
     )
     assert "not up to date" in workspace.fails("import", "college", "tutor")
+
+
+def test_a_total_is_passed_over_and_one_that_may_be_a_person_is_refused(tmp_path):
+    rows = "name,group,post\n" + "".join(f"p{n},{n % 2},{60 + n * 7 % 11}\n" for n in range(12))
+    (file := tmp_path / "d.csv").write_text(rows + "合计,,780\n", "utf-8")
+    assert analyse(design(), file, simulated=True).treated.people == 6
+    file.write_text(rows + "Mean,1,65\n", "utf-8")
+    with pytest.raises(KaojuError, match="calls itself a total"):
+        analyse(design(), file, simulated=True)
+
+
+def test_the_last_analysis_of_a_pilot_holds(decision):
+    workspace, data = decision.workspace, pupils("d.csv")
+    decision.on(a=study("a", GAIN))
+    for category in ("process", "learning", "process"):
+        workspace.ok("design", "tutor", *DESIGN)
+        workspace.save(
+            f"{FOLDER}/design.yaml",
+            workspace.load(f"{FOLDER}/design.yaml") | {"category": category},
+        )
+        workspace.ok("analyse", "tutor", data)
+        folder = kaoju.Workspace(".").project("tutor")._folder
+        assert [
+            one.findings[0].category for _, one in known_studies(folder.snapshots).values()
+        ] == [category]

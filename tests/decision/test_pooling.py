@@ -79,6 +79,7 @@ def test_a_multilevel_t_gives_the_error_and_a_reversed_contrast_is_turned():
     [
         ("Hedges’ g", "95% CI", ("smd", 2, 0.5857)),
         ("Cohen's d", "90% CI", ("smd", 2, 0.8316)),
+        ("Cohen's d", "90％的置信区间", ("smd", 2, 0.8316)),
         ("odds ratio", "", ("log_odds_ratio", 0.6931, 0.1251)),
         ("percent", "", None),
         ("grade points", "", None),

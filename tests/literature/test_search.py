@@ -237,3 +237,15 @@ def test_removing_duplicates_loses_no_link_and_no_retraction(found):
     dois = [one.doi for one in works if one.doi]
     assert len(dois) == len(set(dois))
     assert without_duplicates([], after=works) == works
+
+
+def test_a_paper_that_only_mentions_a_title_is_not_its_text_nor_a_namesake_its_duplicate():
+    work = Candidate.of("Intelligent Tutoring Systems", "10.1234/a", authors=["Wei Li"], year=2019)
+    assert work.is_text_of("Journal of Learning 3. Intelligent tutoring systems. W. Li1, A. Other")
+    assert not work.is_text_of("Peer Feedback. Abstract: unlike intelligent tutoring systems, it")
+    namesake = Candidate.of(work.title, "10.1234/b", authors=["Jo Smith"], retracted=True)
+    preprint = Candidate.of(work.title, "10.1234/c", authors=["Li, W."], year=2018)
+    assert [one.retracted for one in without_duplicates([work, namesake, preprint])] == [
+        False,
+        True,
+    ]

@@ -186,3 +186,22 @@ def test_a_lookalike_is_found_by_a_search_and_is_still_a_difference(library):
     assert [hit["match"] for hit in library.json("search", "枣祗")] == ["棗袛"]
     library.write("a.md", "史称“羽林监枣祗建置屯田，时岁饥旱”。")
     assert "【祗→袛】" in library.json("check", "a.md")[0]["marked"]
+
+
+def test_a_converters_wrong_traditional_form_is_a_difference(library):
+    shelve(Path("data/kanripo_repos"), "KR2a9998", juan("一", "春三月皇后親蠶於北郊以勸天下"))
+    library.write("a.md", "史称“皇後親蠶於北郊以勸天下”，即“皇后亲蚕于北郊以劝天下”。")
+    wrong, simplified = library.json("check", "a.md")
+    assert (wrong["marked"][:6], simplified["status"]) == ("皇【後→后】", "variant")
+
+
+def test_each_ibid_is_of_the_note_before_it_and_a_range_holds_its_juan(library):
+    library.write(
+        "a.md",
+        "史称“或平价以粜，或贷以种食”[^1]，“必发常平惠民诸仓粟”[^2]。又称“遣使驰传发省仓”[^3]，“或募富民出钱粟”[^4]。"
+        "所谓“诸州岁歉必发常平”[^5]。\n\n"
+        "[^1]: 《试录》卷2。\n[^2]: 同上。\n[^3]: 《试史》卷一七三至一七九、一八一。\n[^4]: 同上。\n[^5]: 前引《试录》卷二。\n",
+    )
+    findings = library.json("check", "a.md")
+    assert [one["title"] for one in findings] == ["試錄", "試錄", "試史", "試史", "試錄"]
+    assert not any(one["cited_juan"] or one["cited_book"] for one in findings)

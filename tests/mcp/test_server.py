@@ -140,6 +140,8 @@ def test_an_assistant_takes_a_project_to_a_revised_docx_by_answering_its_request
                 await call("revise", **asked)
             await answer_all(call, "demo")
             assert len((await call("revise", **asked))["changes"]) == 1
+            with pytest.raises(RefusedError, match="no changes were proposed"):
+                await call("revise", **asked | {"instruction": "另一条"}, accept=[1], confirm=True)
             await call("revise", **asked, accept=[1])
             assert workspace.read(DRAFT) == draft
             await call("revise", **asked, accept=[1], confirm=True)
@@ -168,6 +170,8 @@ def test_nothing_is_spent_or_changed_unconfirmed_and_budgets_and_approvals_hold(
             await call("judge_evidence", **judging)
             await call("configure", project="demo", themes={"天下": "天下"})
             await call("act_as_model", your_name="me")
+            with pytest.raises(RefusedError, match="act_as_model"):
+                await call("next_request", project="demo")
             await call("search_literature", project="demo")
             await call("revise", project="demo", instruction="改短些")
             assert (await call("survey", project="demo"))["books"]

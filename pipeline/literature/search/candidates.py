@@ -73,6 +73,10 @@ class Candidate(Model):
     def has_telling_title(self) -> bool:
         return len(self.words) + 2 * count_han(self.words) >= _TELLING
 
+    @property
+    def _names(self) -> set[str]:
+        return _name_words(" ".join(self.authors[:3]))
+
     def is_same(self, other: "Candidate") -> bool:
         """A preprint and its article have two DOIs, and are one study."""
         if (self.doi and self.doi == other.doi) or (
@@ -80,8 +84,10 @@ class Candidate(Model):
         ):
             return True
         apart = abs(self.year - other.year) if self.year and other.year else 0
+        are_strangers = self.doi and other.doi and self._names and other._names
         return (
             self.words == other.words
+            and not (are_strangers and self._names.isdisjoint(other._names))
             and apart <= 2
             and (self.has_telling_title or not (self.doi or other.doi or apart))
         )
@@ -95,9 +101,16 @@ class Candidate(Model):
         return self.model_copy(update={n: v for n, v in other if not getattr(self, n)} | lists)
 
     def is_text_of(self, text: str) -> bool:
-        """By the title in its opening. One that is short, or a little different there, needs the DOI too."""
+        """Its opening begins with the title, or has it and an author or the DOI: another paper may only mention it.
+
+        A title that is short, or a little different there, needs the DOI.
+        """
         opening = bare_words(text[:OPENING])
-        if self.has_telling_title and self.words in opening:
+        has_author = not self._names.isdisjoint(_name_words(text[:OPENING])) or any(
+            count_han(name) and bare_words(name) in opening for name in self.authors[:3]
+        )
+        is_titled = opening.startswith(self.words) or (has_author and self.words in opening)
+        if self.has_telling_title and is_titled:
             return True
         has_doi = self.doi and bare_words(self.doi) in opening
         return bool(has_doi) and fuzz.partial_ratio(self.words, opening) >= _ALIKE
@@ -114,6 +127,11 @@ class Candidate(Model):
 
 def bare_words(text: str) -> str:
     return only_words(fold(unicodedata.normalize("NFKC", text))).casefold()
+
+
+def _name_words(text: str) -> set[str]:
+    """Without initials, and the figures of affiliations."""
+    return set(re.findall(r"[^\W\d_]{2,}", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def without_duplicates(

@@ -25,6 +25,9 @@ _MOST_READ = 3000
 _SLACK = 4
 _UNKNOWN = "〓□"
 _SIMPLIFIED_IN_SOME_WORDS = {"覆复", "著着", "着著", "藉借", "瞭了", "夥伙", "沈沉"}
+_MISCONVERTED = """後后 雲云 裏里 裡里 幹干 乾干 幹乾 餘余 穀谷 鬥斗 醜丑 範范
+    薑姜 鬆松 鹹咸 製制 徵征 幾几 隻只 麵面 錶表 髮發 發髮""".split()  # noqa: SIM905
+"""As quoted and as printed: two words that simplify alike, and that a converter confuses on the way back."""
 
 
 class Difference(NamedTuple):
@@ -142,6 +145,11 @@ def _aligned(
         ).as_list():
             if tag == "equal" or (tag == "replace" and all(map(_may_be, part[a:b], printed[c:d]))):
                 has_variants |= part[a:b] != printed[c:d]
+                differences += [
+                    Difference(slice(passed + at, passed + at + 1), theirs)
+                    for at, theirs in zip(range(a, b), printed[c:d], strict=False)
+                    if part[at] + theirs in _MISCONVERTED
+                ]
             else:
                 differences.append(Difference(slice(passed + a, passed + b), printed[c:d]))
         shown.append(text[offsets[0] : offsets[-1] + 1])

@@ -1,7 +1,7 @@
 """Pick the quotations out of a paper, each with what its author says of its source."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,11 +16,12 @@ _MARKS = re.compile('[“”「」『』‘’"＂]')
 _CITATION_IN_BRACKETS = re.compile(r"\s*[（(]([^（）()]*《[^（）()]*)[）)]")
 # These are matched in folded text.
 _MODERN = re.compile("[的们这吗呢]|可以说|认为|但是|因此|研究|社会|问题|制度化")
-_AS_BEFORE = re.compile(r"\s*(?:同上|同前|前引|ibid)", re.IGNORECASE)
+_AS_BEFORE = re.compile(r"\s*(?:同上|同前|前引(?!.*《)|ibid)", re.IGNORECASE)
 _TITLE = re.compile(
     r"《([^《》·•・]+)[^《》]*》|(?<![\w《·])(\w{2,12})(?=\s*[:：\[［]\s*(?:卷|第|[MO]))"
 )
 _JUAN = re.compile(rf"卷\s*第?\s*(\d+|{NUMERAL})|第\s*(\d+|{NUMERAL})\s*卷")
+_MORE_JUAN = re.compile(rf"\s*([、至到~～—–-])\s*卷?(\d{{1,4}}|{NUMERAL})")
 _CHAPTER = re.compile(
     r"《[^《》]+[·•・]([^《》·•・]+)》(?!\s*卷\w+\s*[，,]?\s*《)|《[^《》]+》\s*第?卷?[\w〇○]+\s*[，,]?\s*《(?:[^《》]*[·•・])?([^《》·•・]+)》"
 )
@@ -65,25 +66,27 @@ def quotations_in(paragraphs: Sequence[Paragraph]) -> Iterator[Candidates]:
     earlier: list[Named] = []
     lead_in = ""
     for paragraph in paragraphs:
-        named_by: dict[str, list[Named]] = {}
+        named_by: list[list[Named]] = []
         for call in paragraph.calls:
-            named_by[call.note] = named_in(call.note, earlier)
-            earlier = named_by[call.note] or earlier
+            named_by.append(named_in(call.note, earlier))
+            earlier = named_by[-1] or earlier
         inline = [*_inline(paragraph, named_by)]
         yield Candidates(_as_a_block(paragraph, lead_in, inline, named_by), inline)
         lead_in = lead_in if paragraph.is_note else paragraph.text.strip()
 
 
-def _inline(paragraph: Paragraph, named_by: Mapping[str, list[Named]]) -> Iterator[Quoted]:
+def _inline(paragraph: Paragraph, named_by: Sequence[list[Named]]) -> Iterator[Quoted]:
     """Short words in quotation marks are as often a term, unless a book is named for them."""
     text, spans = paragraph.text, [*_in_marks(paragraph.text)]
     for span, limit in zip(spans, [*(s.start for s in spans[1:]), None], strict=False):
-        note = text if paragraph.is_note else _note_on(paragraph, span, limit)
+        note, noted = (
+            (text, named_in(text, []))
+            if paragraph.is_note
+            else _note_on(paragraph, span, limit, named_by)
+        )
         before = re.split("[。！？”」]", text[: span.start])[-1]
         own = named_in(before, [])
-        named = (
-            own if paragraph.is_note and own else named_by.get(note) or named_in(note, []) or own
-        )
+        named = own if paragraph.is_note and own else noted or own
         if (length := count_han(text[span])) >= SHORTEST:
             is_claimed = _is_classical(text[span]) and (length >= 2 * SHORTEST or bool(named))
             yield Quoted(paragraph, span, note, named, is_claimed)
@@ -93,7 +96,7 @@ def _as_a_block(
     paragraph: Paragraph,
     lead_in: str,
     inline: Sequence[Quoted],
-    named_by: Mapping[str, list[Named]],
+    named_by: Sequence[list[Named]],
 ) -> Quoted | None:
     """Plain text and PDF do not show a block, so any paragraph in the old language is tried."""
     span = _without_citation(paragraph.text)
@@ -108,10 +111,8 @@ def _as_a_block(
         return None
     if not (is_set_off or (_is_classical(words) and not _JUAN.search(words))):
         return None
-    note = _note_on(paragraph, slice(0, max(0, span.stop - 2)), None)
-    named = (
-        named_by.get(note) or named_in(note, []) or named_in(re.split("[。！？]", lead_in)[-1], [])
-    )
+    note, noted = _note_on(paragraph, slice(0, max(0, span.stop - 2)), None, named_by)
+    named = noted or named_in(re.split("[。！？]", lead_in)[-1], [])
     is_claimed = is_set_off and _is_classical(words) and not inline
     in_marks = sum(count_han(quoted.words) for quoted in inline)
     is_introduced = not paragraph.is_block and 2 * in_marks > count_han(words)
@@ -138,16 +139,18 @@ def _without_citation(text: str) -> slice:
     return slice(len(text) - len(text.lstrip()), cited.start() if cited else len(text.rstrip()))
 
 
-def _note_on(paragraph: Paragraph, span: slice, limit: int | None) -> str:
-    """The first that is called after the words, within their sentence."""
+def _note_on(
+    paragraph: Paragraph, span: slice, limit: int | None, named_by: Sequence[list[Named]]
+) -> tuple[str, list[Named]]:
+    """The first that is called after the words, within their sentence, and the books that it names."""
     text = paragraph.text
     cited = _CITATION_IN_BRACKETS.search(text, span.stop, limit or len(text))
     if cited and not count_han(text[span.stop : cited.start()][2:]):
-        return cited[1]
-    for offset, note in paragraph.calls:
-        if offset >= span.stop:
-            return "" if re.search(r"[。！？]\W*\w", text[span.stop + 1 : offset]) else note
-    return ""
+        return cited[1], named_in(cited[1], [])
+    for (offset, note), named in zip(paragraph.calls, named_by, strict=True):
+        if offset >= span.stop and not re.search(r"[。！？]\W*\w", text[span.stop + 1 : offset]):
+            return note, named
+    return "", []
 
 
 def _is_classical(words: str) -> bool:
@@ -180,5 +183,16 @@ def _chapter_at(note: str, folded: str, start: int) -> str | None:
 
 
 def _juan_in(words: str) -> list[int]:
-    numbers = (match[1] or match[2] for match in _JUAN.finditer(words.replace("○", "〇")))
-    return [int(number) if number.isdecimal() else value_of(number) for number in numbers]
+    """卷一七三至一七五、一七八 is four of them."""
+    words, numbers = words.replace("○", "〇"), list[int]()
+    for match in _JUAN.finditer(words):
+        numbers.append(_number(match[1] or match[2]))
+        at = match.end()
+        while more := _MORE_JUAN.match(words, at):
+            last, at = _number(more[2]), more.end()
+            numbers += [last] if more[1] == "、" else range(numbers[-1] + 1, min(last, 9999) + 1)
+    return numbers
+
+
+def _number(typed: str) -> int:
+    return int(typed) if typed.isdecimal() else value_of(typed)
