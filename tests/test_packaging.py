@@ -29,6 +29,7 @@ asyncio.run(main())
 """
 
 
+@pytest.mark.slow
 def test_the_wheel_builds_the_demo_outside_the_checkout(tmp_path):
     uv = os.environ.get("UV") or shutil.which("uv")
     if not uv:

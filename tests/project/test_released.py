@@ -173,6 +173,7 @@ def test_a_change_of_ours_rebuilds_nothing(released, later, provider, change):
     assert not provider.requests
 
 
+@pytest.mark.slow
 def test_after_all_those_changes_lost_outputs_come_back_as_they_were(
     released, much_later, provider
 ):

@@ -39,6 +39,7 @@ def test_a_word_changed_in_the_proposal_costs_one_request_and_leaves_the_paper(p
     assert (paper.read(DRAFT), Path(DOCX).read_bytes()) == (draft, docx)
 
 
+@pytest.mark.slow
 def test_rejecting_a_page_that_is_not_cited_costs_nothing(paper):
     draft = paper.read(DRAFT)
     for piece_id in uncited(paper):

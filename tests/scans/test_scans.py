@@ -183,6 +183,7 @@ def test_the_relay_carries_the_picture_and_the_package_replays_without_the_extra
     assert corrected.json("replay", tmp_path / "x.zip")["reproduced"]
 
 
+@pytest.mark.slow
 def test_a_correction_in_the_browser_reaches_the_docx_and_lasts(scanned, excerpt):
     scanned.ok("build")
     scanned.write(CORRECTIONS, "# 我的校记\n")

@@ -104,6 +104,7 @@ def test_two_tabs_and_a_text_editor_all_keep_their_notes(famine):
     assert famine.read(REVIEW).count("之后手写的") == 2
 
 
+@pytest.mark.slow
 def test_what_is_decided_while_the_server_is_dead_is_saved_though_the_tab_is_closed(famine):
     with workbench("demo/evidence") as page:
         press(card(page), "收入")
@@ -124,6 +125,7 @@ def test_what_is_decided_while_the_server_is_dead_is_saved_though_the_tab_is_clo
     )
 
 
+@pytest.mark.slow
 def test_a_broken_file_is_named_in_chinese_and_left_alone_until_it_is_mended(famine):
     with workbench("demo/evidence") as page:
         card(page).wait_for()

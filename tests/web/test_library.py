@@ -2,12 +2,14 @@
 
 import docx
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import downloaded, drop, field, press, search, select, workbench
 from tests.workspace import docx_xml
 
 
+@pytest.mark.slow
 def test_a_search_is_whole_and_can_be_filtered_and_exported(famine):
     hits = famine.json("search", "民", "--scope", "KR2f0037")
     with workbench("/search") as page:

@@ -70,6 +70,7 @@ def test_words_selected_in_any_book_become_a_quotation_with_its_footnote(famine)
     assert "\n公盡所以救荒之術\n" in docx_text(DOCX)
 
 
+@pytest.mark.slow
 def test_an_edit_in_a_text_editor_meanwhile_is_merged_or_else_both_are_kept(famine):
     with workbench("demo/text") as page:
         page.locator(".cm-line").first.wait_for()
@@ -107,6 +108,7 @@ def test_a_change_that_an_edited_text_holds_back_is_pointed_out_and_taken_in(fam
     assert re.search("(?s)我添的.*一、我的标题", docx_text(DOCX))
 
 
+@pytest.mark.slow
 def test_text_typed_while_the_server_is_dead_is_saved_when_the_page_is_next_opened(famine):
     with workbench("demo/text") as page:
         type_at_the_start(page, "先存下的。")
@@ -122,6 +124,7 @@ def test_text_typed_while_the_server_is_dead_is_saved_when_the_page_is_next_open
     assert "先存下的。断线时写的。" in famine.read(DRAFT)
 
 
+@pytest.mark.slow
 def test_the_proposal_outline_abstracts_and_a_verdict_are_edited_in_forms(famine):
     with workbench("demo/proposal") as page:
         field(page, "研究计划").fill("我的计划：a: b")
