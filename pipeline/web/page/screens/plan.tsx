@@ -21,7 +21,7 @@ export function Proposal({ project }: { project: string }) {
           <Panel title="主题" hint="模型按这些主题筛选史料。改动一个主题，就要为它重新筛选；只改下面的文字则不必。">
             <Themes themes={plan.themes} set={(themes) => change({ ...plan, themes })} />
           </Panel>
-          <Panel>
+          <Panel hint="计划写在读书之前，其中提到的史料和引文都未经核对，不可直接引用。">
             <Lines label="研究计划" {...fieldsOf(plan, change)("body")} />
           </Panel>
         </>
