@@ -52,8 +52,17 @@ def connect(
         if not settings.key_variable:  # a server of one's own
             settings = settings.model_copy(update={"api_key_env": _free_variable(workspace)})
         _save_key(workspace, settings, key)
+    elif variable := _variable_of(workspace, settings):
+        settings = settings.model_copy(update={"api_key_env": variable})
     backup = _save_model(workspace, settings, entries)
     return Connection(_missing_key(workspace, settings), backup)
+
+
+def _variable_of(workspace: WorkspaceFolder, model: ModelSettings) -> str | None:
+    """That of the same address, so that another of its models needs no key to be typed again."""
+    known = workspace.settings().models.values()
+    same = (one for one in known if model.base_url and one.base_url == model.base_url)
+    return next(filter(None, (one.api_key_env for one in same)), None)
 
 
 def _free_variable(workspace: WorkspaceFolder) -> str:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import not_
 from typing import Literal
 
@@ -44,6 +45,7 @@ LENGTH_TOLERANCE = 0.15
 _RARE = re.compile("[〓□■\ufffd\u3400-\u4dbf\ue000-\ufaff\U00020000-\U0010ffff]")
 """Missing, private-use and compatibility characters, and those that common fonts may lack."""
 _SPEAKS_OF_A_NOTE = re.compile("[注註疏笺箋案按]|集解|索[隐隱]|正[义義]|小字")
+_LEADS_IN = re.compile("[曰云载載称稱][^，。；]*[：:]$")
 
 
 class Attention(Model):
@@ -112,6 +114,8 @@ class BlindSpots:
     """The first piece of each block that stands without punctuation."""
     attributed: int
     """The quotations whose notes name a document."""
+    dangling: list[str]
+    """The last sentence of each paragraph that leads in a quotation which does not follow."""
 
 
 def blind_spots(document: PrintedDocument, paper: Paper) -> BlindSpots:
@@ -153,7 +157,17 @@ def blind_spots(document: PrintedDocument, paper: Paper) -> BlindSpots:
         punctuated=sum(place.punctuated for place in paper.places),
         unpunctuated=[p.piece_ids[0] for p in blocks if p.can_be_punctuated and not p.punctuated],
         attributed=sum(any(p.documents) and not p.is_paraphrased for p in paper.places),
+        dangling=[*_dangling(paper.body)],
     )
+
+
+def _dangling(body: Draft) -> Iterator[str]:
+    for block, after in pairwise([*body.blocks, None]):
+        follows = isinstance(after, Quotation) or (
+            isinstance(after, Paragraph) and after.markdown.startswith(tuple("「“|!"))
+        )
+        if isinstance(block, Paragraph) and not follows and _LEADS_IN.search(block.plain()):
+            yield re.split("[。！？]", block.plain())[-1]
 
 
 def _on_one_book(paper: Paper) -> Iterator[tuple[str, str]]:
@@ -221,6 +235,8 @@ def write_checklist(
     first, second = (method.models.get(role) for role in ("llm1", "llm2"))
 
     article = paper.article
+    tried = [claim for claim in (claims.claims if claims else ()) if claim.was_tried]
+    verdicts = [claim.verdict for claim in tried]
     failed = [*checks.values(), *(() if reference_docx else typography.values())].count(False)
     missed = length if length and not is_near else 0
     to_do = article and say_of_article(
@@ -229,6 +245,7 @@ def write_checklist(
         audit=audit,
         blind=blind,
         unmet=unmet,
+        weak=[claim for claim in tried if claim.verdict in ("PILOT", "INSUFFICIENT_EVIDENCE")],
         characters=characters,
         missed=missed,
         failed=failed,
@@ -263,7 +280,6 @@ def write_checklist(
             is_near=is_near,
         ),
     )
-    tried = [claim.verdict for claim in (claims.claims if claims else ()) if claim.was_tried]
     undecided = (
         u for u in unresolved if (u.piece_id, u.matched_theme) not in evidence.review.rulings
     )
@@ -277,7 +293,9 @@ def write_checklist(
         has_writer=bool(method.models.get("writer")),
         unread=method.unread,
         unresolved=len({entry.piece_id for entry in undecided}),
-        verdicts={d.en.lower(): tried.count(v) for v, d in rules.verdicts.items() if v in tried},
+        verdicts={
+            d.en.lower(): verdicts.count(v) for v, d in rules.verdicts.items() if v in verdicts
+        },
         self_review=method.self_review,
         unmet_duties=len(unmet),
         unconfirmed=len(blind.unconfirmed),

@@ -59,10 +59,13 @@ class Staleness:
         return [*filter(None, found)]
 
     def _unrecorded(self, receipt: Receipt) -> list[str]:
-        """A build that is killed can leave new targets beside the old receipt."""
-        on_disk = {t.name: self._guard.digest(self._project.path(t)) for t in self._step.targets}
+        """A revision, or a build that is killed, leaves new targets beside the old receipt."""
         recorded = {name: made.sha256 for name, made in receipt.outputs.items()}
-        return [] if on_disk.items() <= recorded.items() else [_UNFINISHED]
+        for target in self._step.targets:
+            if self._guard.digest(self._project.path(target)) != recorded.get(target.name):
+                is_edited = self._guard.edit_of(target).is_file()
+                return [f"the edit of {target.name} was changed" if is_edited else _UNFINISHED]
+        return []
 
     def _changed_terms(self, recipe: Recipe, state: Mapping[str, Any]) -> Iterator[str]:
         if recipe.edition != self._project.edition:

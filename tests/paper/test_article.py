@@ -97,6 +97,17 @@ def test_a_paraphrase_typed_by_hand_is_all_that_is_asked_about_and_is_listed_if_
     assert "然則吾欲暴巫}" not in docx_text(DOCX)
 
 
+def test_a_lead_in_without_its_quotation_and_a_doubtful_claim_are_things_to_do(article):
+    assert "引导语" not in article.read(CHECKLIST)
+    insert(article, "其说有二：\n\n此事另有记载。其文云：")
+    article.ok("build")
+    checklist = article.read(CHECKLIST)
+    assert re.findall("引导语下面没有引文：(.*)", checklist) == ["其文云："]
+    claims = article.load("outputs/demo/3_claims.yaml")["claims"]
+    doubtful = [claim["sub_section_title"] for claim in claims if claim["verdict"] == "PILOT"]
+    assert f"{doubtful[0]}（存疑）" in checklist.split("## 一、")[0]
+
+
 def test_tampering_is_refused_in_every_kind_of_quotation(article):
     draft, made = article.read(DRAFT), Path(DOCX).read_bytes()
     row = re.search(r"^\| 未详 \| (.*?) \| 「(.*?)」.*", draft, re.MULTILINE)

@@ -4,6 +4,8 @@ import threading
 from pathlib import Path
 
 import pytest
+import yaml
+from dotenv import dotenv_values
 from playwright.sync_api import expect
 
 from tests.browsing import build, downloaded, drop, field, go, press, saved, search, workbench
@@ -43,6 +45,20 @@ def test_from_an_empty_folder_and_an_idea_to_a_docx(provider, kanripo, tmp_path,
         provider.tamper = lambda _, reply: reply
         press(page, "再测试一次")
         expect(page.get_by_text("连接正常")).to_be_visible()
+
+        page.reload()
+        expect(field(page, "模型名称")).to_have_value("m")
+        page.get_by_text("价格与分工").click()
+        field(page, "每百万输入词元的价格").fill("２元")
+        press(page, "保存并测试")
+        expect(page.get_by_role("alert")).to_contain_text("价格没有读懂")
+        field(page, "每百万输出词元的价格").fill("¥8")
+        press(page, "保存并测试")
+        expect(page.get_by_text("连接正常")).to_be_visible()
+        kept = yaml.safe_load(Path("kaoju.yaml").read_bytes())["models"]["default"]
+        assert (kept["base_url"], kept["price"]) == (provider.url, {"input": 2, "output": 8})
+        assert dotenv_values(".env")[kept["api_key_env"]] == KEY
+        answers.clear()  # the browser keeps no body from before a reload
 
         go(page, "藏书")
         page.get_by_text("下载不了？").click()
@@ -183,3 +199,24 @@ def test_a_decision_goes_from_a_search_through_a_correction_to_a_pilot(decision)
         expect(page.locator(".notice")).to_contain_text("不是随机分组")
         build(page, "生成报告")
     assert decision["final_verdict.json"]["simulated"] == ["pilot.txt"]
+
+
+@pytest.mark.slow
+def test_juan_are_typed_as_a_historian_writes_them_and_a_gap_is_told_before_the_cost(
+    online, kanripo, histories
+):
+    (corpus := Path("data/kanripo_repos")).mkdir()
+    for book in (kanripo / "KR-Catalog", histories / "KR2a0012"):
+        (corpus / book.name).symlink_to(book)
+    online.ok("new", "wei", "--idea", "曹魏的屯田", "--scope", "KR2a0012")
+    with workbench("wei/survey") as page:
+        field(page, "只读哪几卷").fill("食货志")
+        page.keyboard.press("Tab")
+        expect(page.get_by_text("未生效")).to_be_visible()
+        field(page, "只读哪几卷").fill("卷一至卷十六、第廿八卷，二〇 ３０")
+        page.keyboard.press("Tab")
+        expect(field(page, "只读哪几卷")).to_have_value("1-16，28，20，30")
+        saved(page)
+        go(page, "生成")
+        expect(page.get_by_text("缺卷31—65")).to_be_visible(timeout=60_000)
+    assert online.load("data/projects/wei/project.yaml")["scope"][0] == "KR2a0012:1-16"

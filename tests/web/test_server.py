@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import yaml
 
 import pipeline
-from pipeline.web.chinese import MESSAGES
+from pipeline.web.chinese import MESSAGES, sentence
 from tests.browsing import Server
 from tests.workspace import RAIN_PIECE, REVIEW
 
@@ -66,3 +66,17 @@ def test_each_message_that_has_a_chinese_wording_is_one_that_kaoju_gives():
     assert [part for part in parts if part not in said] == []
     for english, (cause, remedy) in messages.items():
         assert all(int(n) < english.count("{}") for n in re.findall(r"{(\d)}", cause + remedy))
+
+
+def test_each_warning_has_a_chinese_wording():
+    files = (f for f in Path(pipeline.__file__).parent.rglob("*.py") if f.name != "dataset.py")
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_bytes())))
+    firsts = (
+        node.args[0]
+        for node in nodes
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "log.warning"
+    )
+    said = [re.sub("%[sd]", "7", one.value) for one in firsts if isinstance(one, ast.Constant)]
+    worded = [one for one in said if len(one.split()) > 5]
+    assert len(worded) > 40
+    assert [one for one in worded if sentence(one).cause == sentence("").cause] == []

@@ -19,6 +19,7 @@ from pipeline.api.survey import Survey
 from pipeline.build.progress import Watcher
 from pipeline.contracts.base import Model
 from pipeline.contracts.errors import KaojuError
+from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.corpus.files import DEFAULT_CORPUS
 from pipeline.corpus.index.shelf import Shelf
 from pipeline.corpus.kanripo.scope import BOOK_ID, books_on_disk
@@ -248,6 +249,17 @@ def titles(project: Project, scope: list[str]) -> dict[str, str]:
         listed = Workspace(folder.workspace.root).catalog("", corpus=folder.corpus)
         return {book.id: book.title for book in listed if book.id in wanted}
     return {}
+
+
+@call
+def incomplete_books(project: Project) -> list[str]:
+    """What the electronic texts in scope lack, in a sentence each."""
+    folder, cite = project._folder, Phrasebook("manuscript/citation")
+    if not (scope := folder.settings.scope):
+        return []
+    with library(folder.workspace, folder.corpus, scope) as shelf:
+        books = [shelved.book for shelved in shelf.books if shelved.has_extent]
+    return [cite("extent", book=b).strip() for b in books if b.extent and b.extent.is_incomplete]
 
 
 @job

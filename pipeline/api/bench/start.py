@@ -55,7 +55,16 @@ class Player:
 
 
 @dataclass(frozen=True)
+class Connected:
+    provider: str
+    """Blank for a server of one's own."""
+    model: str
+    price: Price | None
+
+
+@dataclass(frozen=True)
 class Models:
+    default: Connected | None
     players: list[Player]
     providers: list[str]
     budget: int
@@ -90,14 +99,21 @@ def models(workspace: Workspace) -> Models:
         Player(role, None if cast[role].offline else cast[role].model, cast[role].is_relayed)
         for role in PAPER_ROLES
     ]
-    return Models(players, PROVIDERS, workspace._folder.settings().budget)
+    settings, connected = workspace._folder.settings(), None
+    if (default := settings.models.get("default")) and not default.offline:
+        provider = "" if default.base_url else str(default.provider)
+        connected = Connected(provider, default.model or "", default.price)
+    return Models(connected, players, PROVIDERS, settings.budget)
 
 
 @writer
 def connect(
     workspace: Workspace, server: str, model: str, key: str, roles: list[Role], price: Price | None
 ) -> None:
-    workspace.connect(server.strip(), model.strip(), roles=roles, key=key.strip() or None)
+    """With no server, the default's address is kept."""
+    default = workspace._folder.settings().models.get("default")
+    server = server.strip() or (default and default.base_url) or ""
+    workspace.connect(server, model.strip(), roles=roles, key=key.strip() or None)
     if price:
         for role in [*map(str, roles)] or ["default"]:
             _set(workspace, ["models", role, "price"], price.model_dump(exclude_unset=True))

@@ -50,7 +50,9 @@ export function Await<T>(props: {
   return (
     <div class="stack" aria-busy={isBusy}>
       {trouble && !isBusy && <Fault trouble={trouble} />}
-      {value !== undefined ? props.children(value) : isBusy && <p class="empty">{props.busy ?? "正在读取……"}</p>}
+      {value !== undefined && !(value === null && isBusy && props.busy)
+        ? props.children(value)
+        : isBusy && <p class="empty">{props.busy ?? "正在读取……"}</p>}
     </div>
   );
 }

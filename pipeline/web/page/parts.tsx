@@ -95,24 +95,31 @@ export function numberIn(typed: string | undefined): number | null {
   return bare && Number.isFinite(Number(bare)) ? Number(bare) : null;
 }
 
-/** What is no number is pointed out, and not taken for a blank. */
-export function Figure(props: Labelled<number | null> & { example?: string }) {
+/** What `read` gives no value for is pointed out with the `remedy`, and not taken for a blank. */
+export function Parsed<T>(
+  props: Omit<Labelled<string>, "set"> & {
+    read: (typed: string) => T | undefined;
+    set: (value: T) => void;
+    remedy: string;
+    example?: string;
+  },
+) {
   const [isOdd, setOdd] = useState(false);
   function set(typed: string) {
-    const number = numberIn(typed);
-    setOdd(number === null && !!typed.trim());
-    if (number !== null || !typed.trim()) props.set(number);
+    const value = props.read(typed);
+    setOdd(value === undefined);
+    if (value !== undefined) props.set(value);
   }
   return (
     <div class={isOdd ? "odd" : ""}>
-      <Settled
-        {...props}
-        value={String(props.value ?? "")}
-        set={set}
-        hint={isOdd ? "未生效：请填阿拉伯数字。" : props.hint}
-      />
+      <Settled {...props} set={set} hint={isOdd ? `未生效：${props.remedy}` : props.hint} />
     </div>
   );
+}
+
+export function Figure(props: Labelled<number | null> & { example?: string }) {
+  const read = (typed: string) => (typed.trim() ? (numberIn(typed) ?? undefined) : null);
+  return <Parsed {...props} value={String(props.value ?? "")} read={read} remedy="请填阿拉伯数字。" />;
 }
 
 export function Menu<T extends string>(props: Labelled<T> & { options: (readonly [T, string])[] }) {

@@ -143,6 +143,10 @@ export interface Api {
       asks: ImportStudiesAsks;
       gives: Imported;
     };
+    incomplete_books: {
+      asks: IncompleteBooksAsks;
+      gives: string[];
+    };
     literature: {
       asks: LiteratureAsks;
       gives: Literature;
@@ -866,6 +870,9 @@ export interface Imported {
   findings: number;
   is_same_question: boolean;
 }
+export interface IncompleteBooksAsks {
+  project: string;
+}
 export interface LiteratureAsks {
   project: string;
 }
@@ -942,9 +949,23 @@ export interface MissedAsks {
 }
 export interface ModelsAsks {}
 export interface Models {
+  default: Connected | null;
   players: Player[];
   providers: string[];
   budget: number;
+}
+export interface Connected {
+  provider: string;
+  model: string;
+  price: Price1 | null;
+}
+/**
+ * For a million tokens.
+ */
+export interface Price1 {
+  input: number;
+  output: number;
+  cached: number | null;
 }
 export interface Player {
   role: "planner" | "llm1" | "llm2" | "llm3" | "writer" | "editor" | "skeptic" | "auditor" | "corrector";

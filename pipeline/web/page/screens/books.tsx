@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import { call } from "../api";
 import { isWorking, JobEnding, lastJob, start, succeeds } from "../jobs";
 import { announce, Await, Button, Form, useCall } from "../loading";
-import { Line, pageAsked, PageLink, Pager, Panel, SearchBox, Settled, Tick } from "../parts";
+import { Line, pageAsked, PageLink, Pager, Panel, Parsed, SearchBox, Tick } from "../parts";
 import { place, to } from "../place";
 import { Edit } from "../saving";
 import type { Survey as Surveyed, SurveyedBook } from "../types";
@@ -38,21 +38,47 @@ function InScope({ id, label, scope }: { id: string; label: string; scope: Scope
   return <Tick label={label} value={scope.ids.includes(id)} set={(is) => scope.set(is ? [...others, id] : others)} />;
 }
 
+/** 一百零三, 廿一 or 一七三. */
+function valueOf(numeral: string): number {
+  let [total, digits] = [0, 0];
+  for (const character of numeral.replace("廿", "二十").replace("卅", "三十").replace(/[〇○]/g, "零")) {
+    const size = 10 ** ("十百千".indexOf(character) + 1);
+    if (size > 1) [total, digits] = [total + (digits || 1) * size, 0];
+    else digits = digits * 10 + "零一二三四五六七八九".indexOf(character);
+  }
+  return total + digits;
+}
+
+/** 卷一至卷十六、28 gives 1-16 and 28, and the whole book none. */
+function rangesIn(typed: string): string[] | undefined {
+  const ranges = typed
+    .normalize("NFKC")
+    .replace(/[零〇○一二三四五六七八九十百千廿卅]+/g, (numeral) => String(valueOf(numeral)))
+    .replace(/^\s*全[书書部]\s*$|[第卷巻]/g, " ")
+    .replace(/\s*[-–—~至到]+\s*/g, "-")
+    .split(/[\s,;、。和及]+/)
+    .filter(Boolean);
+  return ranges.every((range) => /^[1-9]\d{0,3}(-[1-9]\d{0,3})?$/.test(range)) ? ranges : undefined;
+}
+
 /** All of a book, or some of its 卷. */
 function Extent({ id, scope }: { id: string; scope: Scope }) {
   const parts = scope.ids.filter((one) => one.split(":")[0] === id);
   const set = (ids: string[]) => scope.set([...scope.ids.filter((one) => !parts.includes(one)), ...ids]);
-  function setJuan(typed: string) {
-    const ranges = typed
-      .normalize("NFKC")
-      .replace(/\s*[-–—~至到]+\s*/g, "-")
-      .match(/\d+(-\d+)?/g);
-    set(ranges?.map((range) => `${id}:${range}`) ?? [id]);
-  }
+  const setJuan = (ranges: string[]) => set(ranges.length ? ranges.map((range) => `${id}:${range}`) : [id]);
   const juan = parts.flatMap((one) => one.split(":").slice(1)).join("，");
   return (
     <>
-      {parts.length > 0 && <Settled label="只读哪几卷" example="全书；或如 3-5，8" value={juan} set={setJuan} />}
+      {parts.length > 0 && (
+        <Parsed
+          label="只读哪几卷"
+          example="全书；或如 3-5，8"
+          remedy="请写卷数，如 3-5，8。"
+          value={juan}
+          read={rangesIn}
+          set={setJuan}
+        />
+      )}
       <Tick label="列入范围" value={parts.length > 0} set={(is) => set(is ? [id] : [])} />
     </>
   );

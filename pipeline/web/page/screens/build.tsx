@@ -12,6 +12,8 @@ import { ATTENTION, count, EDITABLE, money, OUTPUTS, taskName } from "../words";
 import { NewerText } from "./text";
 
 const DOCX = "5_final_manuscript.docx";
+const MOST_NAMED = 5;
+const PAGE_ID = /(pb:[\w.-]+|doc:[^\s（）、，；。：]+)/;
 
 interface Standing {
   project: string;
@@ -99,7 +101,7 @@ export function Cost({ of }: { of: Estimate }) {
     <>
       <p>
         预计请求模型 <b>{count(of.requests)}</b> 次，约 <b>{count(of.tokens)}</b> 词元
-        {of.cost !== null && `，${money(of.cost)}`}。
+        {of.cost !== null && `，${money(of.cost)}（币种同所填的价格）`}。
         {of.most_requests > of.requests && `最多 ${count(of.most_requests)} 次、${count(of.most_tokens)} 词元。`}
         {of.cost === null && (
           <small>
@@ -112,6 +114,16 @@ export function Cost({ of }: { of: Estimate }) {
       )}
     </>
   );
+}
+
+function Incomplete({ project }: { project: string }) {
+  const books = useCall("incomplete_books", { project }).value ?? [];
+  return books.length ? (
+    <p class="notice">
+      {books.slice(0, MOST_NAMED).join("；")}
+      {books.length > MOST_NAMED && `；不全的共 ${books.length} 种`}。这里查不到的，原书未必没有。
+    </p>
+  ) : null;
 }
 
 function Next({ project, card, overview }: Standing) {
@@ -136,6 +148,7 @@ function Next({ project, card, overview }: Standing) {
           ))}
         </dl>
       )}
+      {isPaper && !overview.has_text && <Incomplete project={project} />}
       <Await of={estimate} busy="正在估算费用……">
         {(estimate) =>
           estimate ? (
@@ -329,6 +342,11 @@ export function Report({ project }: { project: string }) {
 }
 
 export function Checklist({ project }: { project: string }) {
+  const sources = useCall("apparatus", { project }).value?.sources;
+  const linked = (text: string) =>
+    text
+      .split(PAGE_ID)
+      .map((part, at) => (at % 2 ? <PageLink id={part}>〔{sources?.[part]?.label ?? "看原书"}〕</PageLink> : part));
   return (
     <Await of={useCall("checklist", { project })}>
       {(blocks) => (
@@ -341,7 +359,7 @@ export function Checklist({ project }: { project: string }) {
                 {rows.map((row) => (
                   <tr>
                     {row.map((cell) => (
-                      <td>{linked(cell)}</td>
+                      <td class={cell.length > 12 ? "long" : ""}>{linked(cell)}</td>
                     ))}
                   </tr>
                 ))}
@@ -352,10 +370,4 @@ export function Checklist({ project }: { project: string }) {
       )}
     </Await>
   );
-}
-
-/** The id of a page becomes a link to it. */
-function linked(text: string) {
-  const parts = text.split(/(pb:[\w.-]+|doc:[^\s（）、，；。：]+)/);
-  return parts.map((part, at) => (at % 2 ? <PageLink id={part}>〔看原书〕</PageLink> : part));
 }

@@ -1,7 +1,7 @@
 // Connecting a model. A key goes to the server, and never comes back.
 
 import { useState } from "preact/hooks";
-import { type Asks, call, translate } from "../api";
+import { type Asks, call, Refusal, translate, trouble } from "../api";
 import { announce, Await, Button, Fault, Form, refresh, useAction, useCall } from "../loading";
 import { copy, Figure, Line, Menu, numberIn, Panel } from "../parts";
 import { to } from "../place";
@@ -11,6 +11,8 @@ import { PROVIDERS, ROLES } from "../words";
 type Role = Asks<"connect">["roles"][number];
 
 const inUse = (cast: Cast) => [...new Set(cast.players.flatMap((one) => one.model ?? []))].join("、");
+
+const priceIn = (typed: string) => numberIn(typed.replace(/美?元|[¥￥$＄]/g, ""));
 
 export function Models({ project }: { project: string }) {
   const [faults, setFaults] = useState<Trouble[] | null>(null);
@@ -92,16 +94,20 @@ function Assistant() {
 }
 
 function Connect({ cast, test }: { cast: Cast; test: () => Promise<void> }) {
-  const blank = { provider: "deepseek", address: "", model: "", key: "", role: "", input: "", output: "" };
-  const [form, setForm] = useState(blank);
+  const { provider = "deepseek", model = "", price } = cast.default ?? {};
+  const prices = { input: String(price?.input ?? ""), output: String(price?.output ?? "") };
+  const [form, setForm] = useState({ provider, model, ...prices, address: "", key: "", role: "" });
   const field = (name: keyof typeof form) => ({
     value: form[name],
     set: (value: string) => setForm((old) => ({ ...old, [name]: value })),
   });
+  const setProvider = (provider: string) => setForm({ ...form, provider, input: "", output: "" });
   const isRelay = form.provider === "relay";
 
   async function connect() {
-    const [input, output] = [numberIn(form.input), numberIn(form.output)];
+    const [input, output] = [priceIn(form.input), priceIn(form.output)];
+    if ((form.input + form.output).trim() && (input === null || output === null))
+      throw new Refusal(trouble("价格没有读懂。", "两格都请填阿拉伯数字，或者都留空。"));
     await call("connect", {
       server: form.provider || form.address,
       model: form.model,
@@ -118,17 +124,25 @@ function Connect({ cast, test }: { cast: Cast; test: () => Promise<void> }) {
     <Form submit="保存并测试" act={connect}>
       <Menu
         label="服务商"
-        {...field("provider")}
+        value={form.provider}
+        set={setProvider}
         options={[
           ...cast.providers.map((name) => [name, PROVIDERS[name] ?? name] as const),
           ["", "其他：自己填地址"],
           ["relay", "没有密钥：把请求导出，交给对话助手回答（中转）"],
         ]}
       />
-      {!form.provider && <Line label="地址" required {...field("address")} example="https://…/v1" />}
+      {!form.provider && (
+        <Line
+          label="地址"
+          required={!!provider}
+          {...field("address")}
+          example={provider ? "https://…/v1" : "已存过，不换可以留空"}
+        />
+      )}
       <Line label="模型名称" required {...field("model")} hint="照服务商网页上列出的名称填写。" />
       {!isRelay && <Line label="密钥" secret {...field("key")} hint="即 API Key，只存在本机。已存过的可以留空。" />}
-      <details>
+      <details open={!!price}>
         <summary>价格与分工（可不填）</summary>
         <div class="grid">
           <Line label="每百万输入词元的价格" {...field("input")} />
