@@ -93,3 +93,10 @@ def analyse_pilot(project: ProjectFolder, data: Path, name: str, *, simulated: b
         )
         write_bytes(study, content)
     return Analysed(analysis, study)
+
+
+def origin_of_pilot(project: ProjectFolder, name: str) -> Origin | None:
+    file = project.sources_folder / f"{name}.txt"
+    text = text_of_file(file, project.rules) if file.is_file() else None
+    known = text and known_studies(project.snapshots).get(text.sha256)
+    return known[0] if known else None

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.files import check_size, read_text
+from pipeline.text.folding import fold
 
 MAX_BYTES, MAX_ROWS = 20 * 2**20, 200_000
 _HEADER_WITHIN = 20
@@ -23,6 +24,7 @@ _MISSING = ("", "na", "n/a", "nan", "null", "-", "—", ".", "缺", "缺考", "�
 _SUMMARY = re.compile(
     r"(?i)(?:(?:grand |sub)?totals?|sum|mean|average|overall|pooled|[合总總小共][计計]|平均值?|均值|总体|合并)(?: effect|效应)?:?"
 )
+_IN_CHINESE = {"组别": "group", "分组": "group", "前测": "pre", "后测": "post", "班级": "cluster"}
 
 Cells = Sequence[str]
 
@@ -72,7 +74,7 @@ def read_table(file: Path, needed: Sequence[str], also: Sequence[str] = ()) -> l
     )
     for reading in _sheets(file) if zipfile.is_zipfile(file) else _separated(file):
         rows = enumerate(reading, start=1)
-        headers = ([cell.casefold() for cell in cells] for _, cells in islice(rows, _HEADER_WITHIN))
+        headers = (_header(cells, wanted) for _, cells in islice(rows, _HEADER_WITHIN))
         if not (header := next((cells for cells in headers if names <= set(cells)), None)):
             continue
         if twice := sorted(name for name in wanted if header.count(name) > 1):
@@ -92,6 +94,13 @@ def read_table(file: Path, needed: Sequence[str], also: Sequence[str] = ()) -> l
         return table
     remedy = "name them in a row above the data, and save the table as CSV or xlsx."
     raise KaojuError(f"the table lacks some of the columns {', '.join(needed)}", remedy, file)
+
+
+def _header(cells: Cells, wanted: set[str]) -> list[str]:
+    """A Chinese name stands for a column that the table lacks under its own."""
+    typed = [cell.casefold() for cell in cells]
+    others = {zh: en for zh, en in _IN_CHINESE.items() if zh not in wanted and en not in typed}
+    return [others.get(fold(cell), cell) for cell in typed]
 
 
 def _separated(file: Path) -> Iterator[Iterator[Cells]]:

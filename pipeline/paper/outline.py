@@ -30,7 +30,9 @@ from pipeline.text.han import NUMERAL, numeral
 
 say_offline = Phrasebook("paper/offline")
 
-NUMBERED = re.compile(rf"第(?:{NUMERAL}|\d+)[章节節编部]|[（(]?(?:{NUMERAL}|[\d.]+)[、．.）) 　]")
+NUMBERED = re.compile(
+    rf"第(?:{NUMERAL}|\d+)[章节節编部]|[（(]?(?:{NUMERAL}|[壹贰貳叁參肆伍陆陸柒捌玖拾](?=[、）)])|[\d.]+)[、．.）) 　]"
+)
 
 
 def unnumbered(title: str) -> str:

@@ -21,6 +21,7 @@ from pipeline.corpus.pieces import Book
 from pipeline.screening.review import typed_piece_id
 from pipeline.text.dynasties import Years
 from pipeline.text.folding import fold
+from pipeline.text.han import numeral
 from pipeline.text.quotations import locate
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,9 @@ _KINDS = {
     "按语": "comment",
     **dict.fromkeys(["无", "正文"], "none"),
 }
-_WESTERN = re.compile(r"(前|-)?([1-9]\d{0,3})年?")
+_WESTERN = re.compile(r"(前 ?|-)?([1-9]\d{0,3})(?: ?年? ?(B\.?C))?")
+_ORDINAL = re.compile(r"(?<=[^\W\da-zA-Z前约約])(?<![公西]元)\d\d?(?=年)|(?<!\d)\d\d?(?=[月日])")
+"""The year of an era, a month or a day, typed in figures."""
 
 
 def _kind(typed: object) -> object:
@@ -122,7 +125,7 @@ def documents_on(
             ]
             if entry.kind and entry.kind != "none":
                 date = entry.date or ""
-                years = _years(date, pages[piece_id].book)
+                years = years_of(date, pages[piece_id].book)
                 author = entry.author or ""
                 kept.append(
                     Document(
@@ -203,9 +206,11 @@ def _outside(document: Document, start: int, end: int) -> list[Document]:
     return [document.model_copy(update={"start": a, "end": b}) for a, b in parts if a < b]
 
 
-def _years(date: str, book: Book) -> list[Years]:
+def years_of(date: str, book: Book) -> list[Years]:
     """A person may settle a date by adding its Western year: 貞觀二年 628."""
+    date = re.sub("[０-９]+", lambda figures: str(int(figures[0])), date)
+    date = _ORDINAL.sub(lambda figures: numeral(int(figures[0])), date)
     if typed := _WESTERN.search(date):
-        year = -int(typed[2]) if typed[1] else int(typed[2])
+        year = -int(typed[2]) if typed[1] or typed[3] else int(typed[2])
         return [Years(year, year)]
     return read_date(date, book)

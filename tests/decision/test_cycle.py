@@ -228,3 +228,12 @@ def test_the_last_analysis_of_a_pilot_holds(decision):
         assert [
             one.findings[0].category for _, one in known_studies(folder.snapshots).values()
         ] == [category]
+
+
+def test_a_pilots_columns_may_have_their_chinese_names(tmp_path):
+    rows = "".join(f"{n % 2},{50 + n % 5},{60 + n * 7 % 11}\n" for n in range(12))
+    estimates = set()
+    for header in ("group,pre,post", "組別,前测,后测"):
+        (file := tmp_path / "d.csv").write_text(f"{header}\n{rows}", "utf-8")
+        estimates.add(analyse(design(kind="ancova"), file, simulated=True).estimate)
+    assert len(estimates) == 1

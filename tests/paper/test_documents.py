@@ -7,6 +7,8 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
+from pipeline.corpus.pieces import Book
+from pipeline.screening.documents import years_of
 from tests.browsing import opened
 from tests.corpus.test_structure import juan, paragraph, shelve
 from tests.workspace import (
@@ -215,3 +217,19 @@ def test_a_page_of_a_book_outside_the_scope_is_added_and_cited_in_one_step(paid,
     assert found["piece_id"] in subsections(paid.load(OUTLINE))[0]["evidence_anchors"]
     assert any("試史" in note for note in footnotes(DOCX))
     assert "無關" not in "".join(request.text for request in provider.of_kind("screen"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "year"),
+    [
+        ("前４４", -44),
+        ("初元5年", -44),
+        ("初元五年3月", -44),
+        ("公元5年", 5),
+        ("54 BC", -54),
+        ("貞觀二年628", 628),
+        ("南宋1181年8月", 1181),
+    ],
+)
+def test_figures_in_a_date_are_a_western_year_unless_they_count_an_era_or_a_month(typed, year):
+    assert years_of(typed, Book(id=BOOK, title="試錄")) == [(year, year)]

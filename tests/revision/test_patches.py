@@ -129,6 +129,16 @@ def test_a_proposal_that_moves_one_claim_has_only_that_tried_and_patched(paper, 
     assert sections(paper)[section].startswith(before[section][:200])
 
 
+@pytest.mark.parametrize(**article_only)
+def test_a_subheading_that_is_reworded_in_the_outline_is_printed_so(paper):
+    outline = paper.load(OUTLINE)
+    chapter = next(one for one in outline["chapters"] if len(one["sections"]) > 1)
+    chapter["sections"][0]["section_title"] = "壹、盐铁与常平"
+    paper.save(OUTLINE, outline)
+    paper.ok("build")
+    assert "## （一）盐铁与常平\n" in paper.read(DRAFT)
+
+
 def test_a_new_claim_is_written_beside_the_old_and_a_deleted_one_goes(paper):
     before, outline = sections(paper), paper.load(OUTLINE)
     unused = uncited(paper)

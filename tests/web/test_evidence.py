@@ -173,7 +173,7 @@ def test_a_page_of_another_book_is_added_under_a_chosen_theme_and_given_its_spea
         field(page.locator(".reader"), "说话人").fill("某甲")
         field(page.locator(".reader"), "年代").fill("熙寧八年")
         press(page, "保存")
-        expect(page.locator(".said")).to_contain_text("已保存")
+        expect(page.locator(".said")).to_contain_text("已保存。年代读作：1075 年")
         ((piece_id, theme),) = decisions(famine)
         assert (theme, famine.load(PROJECT)["scope"]) == ("常平", ["KR2m0044", piece_id])
 

@@ -8,13 +8,13 @@ from pipeline.api import Project, Workspace
 from pipeline.api.bench import Upload, call, job, writer
 from pipeline.api.literature import Searched, summary
 from pipeline.api.models import save_key
-from pipeline.api.pilots import Designed
+from pipeline.api.pilots import Designed, origin_of_pilot
 from pipeline.api.studies import Imported, Overlap
 from pipeline.build.progress import Watcher
 from pipeline.decision.analysis import Analysis
 from pipeline.decision.corrections import corrected
 from pipeline.decision.files import APPLICABILITY, FINAL_VERDICT, HINGES, DecisionDomainFile
-from pipeline.decision.models import Weighed
+from pipeline.decision.models import Origin, Weighed
 from pipeline.literature.search.audit import Audit
 from pipeline.literature.search.services import KEY_VARIABLE
 from pipeline.project.built import Built
@@ -83,6 +83,8 @@ def correct_finding(
 class Piloting:
     gaps: dict[str, str]
     designed: Designed | None
+    analysed: Origin | None
+    """Of the data that were given last."""
 
 
 @writer
@@ -91,6 +93,7 @@ def pilot(project: Project) -> Piloting:
     return Piloting(
         {name: gap.zh for name, gap in gaps.items()},
         project.design() if project._folder.design.files else None,
+        origin_of_pilot(project._folder, "pilot"),
     )
 
 

@@ -18,7 +18,7 @@ from pipeline.api.bench.reading import Leaf, leaf_of, located, shelves
 from pipeline.api.finding import witness_at
 from pipeline.api.library import shelves_of
 from pipeline.api.review import check_reviewable, likely_missed
-from pipeline.contracts.base import Model
+from pipeline.contracts.base import Model, Some
 from pipeline.contracts.errors import KaojuError
 from pipeline.contracts.phrasebook import Phrasebook
 from pipeline.contracts.yaml_edit import ListFile
@@ -29,7 +29,7 @@ from pipeline.paper.chronology import Entry, chronology
 from pipeline.paper.spreadsheet import Cell, spreadsheet
 from pipeline.project.built import Built
 from pipeline.project.project import ProjectFolder
-from pipeline.screening.documents import Attribution, Kind, corrections_in
+from pipeline.screening.documents import Attribution, Kind, corrections_in, years_of
 from pipeline.screening.dossier import Case, Outcome
 from pipeline.screening.evidence import Witness
 from pipeline.screening.files import DOSSIER, EVIDENCE, REVIEW, THEMES, ReviewFile
@@ -354,16 +354,20 @@ def timeline(project: Project, page: int) -> Paged[Entry]:
 @writer
 def correct_voice(
     project: Project,
-    piece_ids: list[str],
+    piece_ids: Some[str],
     words: str,
     kind: Kind | Literal["none"],
     author: str,
     date: str,
-) -> None:
-    """For the stretch that has these words, from the next build on."""
-    file = project._folder.attributions
+) -> list[tuple[int, int]]:
+    """For the stretch that has these words, from the next build on. Gives each reading of the date."""
+    folder, file = project._folder, project._folder.attributions
+    with shelves(Workspace(folder.workspace.root), folder) as some:
+        shelf, number = located(some, piece_ids[0])
+        years = years_of(date, shelf.book_at(number))
     corrections_in(file)  # a file with a fault is reported, and left alone
     ends = {"opens": words[:_TELLING], "closes": words[-_TELLING:]}
     document = ListFile(file.text(), file.path)
     document.append(Attribution(piece_ids=piece_ids, **ends, kind=kind, author=author, date=date))
     document.save()
+    return [*years]

@@ -112,7 +112,8 @@ def _hits(workspace: Workspace, asked: Asked) -> tuple[list[Hit], list[Hit]]:
     """With the nearest passages, if there are none."""
     query, project = parsed(asked.words), _folder(workspace, asked.project)
     is_dated = asked.first_year is not None or asked.last_year is not None
-    years = (asked.first_year or -9999, asked.last_year or 9999) if is_dated else None
+    first, last = sorted((asked.first_year or -9999, asked.last_year or 9999))
+    years = (first, last) if is_dated else None
     filters = Filters(asked.dynasty or None, asked.voice or None, years)
     with shelves_of(project) if project and asked.in_scope else shelves(workspace, project) as some:
         hits = search(some, query, CONTEXT, filters)

@@ -202,6 +202,17 @@ def _is_prose(block: Block) -> bool:
     return is_patchable(block) and not isinstance(block, Heading)
 
 
+def _retitled(blocks: Sequence[Block], old: Chapter, new: Chapter) -> list[Block]:
+    """A subheading that was reworded in the outline is not left to the writer."""
+    before, after = ([unnumbered(s.section_title) for s in one.sections] for one in (old, new))
+    reworded = {
+        heading(2, n, was): heading(2, n, now)
+        for n, (was, now) in enumerate(zip(before, after, strict=False), start=1)
+        if len(before) == len(after) and was not in after and now not in before
+    }
+    return [reworded.get(b, b) if isinstance(b, Heading) else b for b in blocks]
+
+
 async def patch_article(
     last: Last,
     outline: Outline,
@@ -224,7 +235,8 @@ async def patch_article(
     for n, chapter in enumerate(outline.chapters):
         start = len(opening) + len(writer.blocks) + 1
         if n in pairs:
-            writer.blocks += [heading(1, n + 1, chapter.chapter_title), *sections[pairs[n]][1:]]
+            body = _retitled(sections[pairs[n]][1:], last[OUTLINE].chapters[pairs[n]], chapter)
+            writer.blocks += [heading(1, n + 1, chapter.chapter_title), *body]
         else:
             await writer.add_section(n + 1, chapter)
             at = start - len(opening) - 1

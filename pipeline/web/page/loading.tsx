@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Asks, call, isUnreachable, type Name, troubleOf, upload } from "./api";
+import { type Asks, call, isUnreachable, type Name, Refusal, trouble, troubleOf, upload } from "./api";
 import type { Trouble } from "./types";
 
 const generation = signal(0);
@@ -120,8 +120,19 @@ export function Button({ act, look, disabled, children }: Pressable & { act: () 
 
 export function Form(props: { act: () => unknown; submit: string; class?: string; children: ComponentChildren }) {
   const [isBusy, run] = useAction();
+  function submit(form: HTMLFormElement) {
+    if (form.querySelector(".odd")) throw new Refusal(trouble("还没有保存：有一格标着“未生效”。", "请先改正它。"));
+    return props.act();
+  }
   return (
-    <form class={props.class ?? "stack"} onSubmit={(event) => (event.preventDefault(), run(props.act))}>
+    <form
+      class={props.class ?? "stack"}
+      onSubmit={(event) => {
+        event.preventDefault();
+        const form = event.currentTarget;
+        run(() => submit(form));
+      }}
+    >
       {props.children}
       <button class="primary" aria-busy={isBusy}>
         {props.submit}

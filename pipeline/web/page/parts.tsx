@@ -3,6 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { announce } from "./loading";
+import { numberIn } from "./numbers";
 import { choose, openPage, place } from "./place";
 import type { Difference, Theme } from "./types";
 import { count } from "./words";
@@ -89,12 +90,6 @@ export function Settled(props: Labelled<string> & { example?: string }) {
   );
 }
 
-/** Full-width digits and thousands' commas are read too. */
-export function numberIn(typed: string | undefined): number | null {
-  const bare = (typed ?? "").normalize("NFKC").replace(/[,\s]/g, "").replace(/^前/, "-");
-  return bare && Number.isFinite(Number(bare)) ? Number(bare) : null;
-}
-
 /** What `read` gives no value for is pointed out with the `remedy`, and not taken for a blank. */
 export function Parsed<T>(
   props: Omit<Labelled<string>, "set"> & {
@@ -110,8 +105,10 @@ export function Parsed<T>(
     setOdd(value === undefined);
     if (value !== undefined) props.set(value);
   }
+  // Withdrawn on leaving the field, the remedy would move the button that is being pressed.
+  const mend = (event: Event) => props.read((event.target as HTMLInputElement).value) !== undefined && setOdd(false);
   return (
-    <div class={isOdd ? "odd" : ""}>
+    <div class={isOdd ? "odd" : ""} onInput={mend}>
       <Settled {...props} set={set} hint={isOdd ? `未生效：${props.remedy}` : props.hint} />
     </div>
   );
@@ -119,7 +116,7 @@ export function Parsed<T>(
 
 export function Figure(props: Labelled<number | null> & { example?: string }) {
   const read = (typed: string) => (typed.trim() ? (numberIn(typed) ?? undefined) : null);
-  return <Parsed {...props} value={String(props.value ?? "")} read={read} remedy="请填阿拉伯数字。" />;
+  return <Parsed {...props} value={String(props.value ?? "")} read={read} remedy="请填一个数，如 800。" />;
 }
 
 export function Menu<T extends string>(props: Labelled<T> & { options: (readonly [T, string])[] }) {

@@ -9,6 +9,7 @@ import { choose, closeReader, place } from "./place";
 import { flush, post } from "./saving";
 import { Hits } from "./screens/search";
 import type { Leaf, Opening, Selection } from "./types";
+import { yearName } from "./words";
 
 /** Set while the paper's text is open: it puts a quotation where the cursor is. */
 export const insertion = signal<((markdown: string, asBlock: boolean) => void) | null>(null);
@@ -214,8 +215,10 @@ function Voice({ project, ids, words }: { project: string; ids: string[]; words:
   const [author, setAuthor] = useState("");
   const [date, setDate] = useState("");
   async function save() {
-    await call("correct_voice", { project, piece_ids: ids, words, kind, author, date });
-    announce("已保存。下次生成后，编年和脚注会照此改正。");
+    const years = await call("correct_voice", { project, piece_ids: ids, words, kind, author, date });
+    const readings = years.map((span) => [...new Set(span)].map(yearName).join("至")).join("或");
+    const dated = readings ? `年代读作：${readings}。` : "这个年代换算不出，编年里不会用它；可加上公元年再存一次。";
+    announce(`已保存。${date.trim() && dated}下次生成后，编年和脚注会照此改正。`);
   }
   return (
     <details>

@@ -101,7 +101,7 @@ export interface Api {
     };
     correct_voice: {
       asks: CorrectVoiceAsks;
-      gives: null;
+      gives: [number, number][];
     };
     decide: {
       asks: DecideAsks;
@@ -1052,11 +1052,20 @@ export interface Piloting {
     [k: string]: string;
   };
   designed: Designed | null;
+  analysed: Origin | null;
 }
 export interface Designed {
   design: Design;
   size: SampleSize;
   file: string;
+}
+/**
+ * Of a study that came with its findings.
+ */
+export interface Origin {
+  kind: "import" | "pilot" | "simulated";
+  project: string | null;
+  revision: string | null;
 }
 export interface PlanUpgradeAsks {
   project: string;

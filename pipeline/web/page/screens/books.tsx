@@ -4,6 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import { call } from "../api";
 import { isWorking, JobEnding, lastJob, start, succeeds } from "../jobs";
 import { announce, Await, Button, Form, useCall } from "../loading";
+import { rangesIn } from "../numbers";
 import { Line, pageAsked, PageLink, Pager, Panel, Parsed, SearchBox, Tick } from "../parts";
 import { place, to } from "../place";
 import { Edit } from "../saving";
@@ -36,29 +37,6 @@ function Fetch({ id, scope, label = "下载" }: { id: string; scope?: Scope; lab
 function InScope({ id, label, scope }: { id: string; label: string; scope: Scope }) {
   const others = scope.ids.filter((one) => one !== id && !one.startsWith(`${id}:`) && !id.startsWith(`${one}:`));
   return <Tick label={label} value={scope.ids.includes(id)} set={(is) => scope.set(is ? [...others, id] : others)} />;
-}
-
-/** 一百零三, 廿一 or 一七三. */
-function valueOf(numeral: string): number {
-  let [total, digits] = [0, 0];
-  for (const character of numeral.replace("廿", "二十").replace("卅", "三十").replace(/[〇○]/g, "零")) {
-    const size = 10 ** ("十百千".indexOf(character) + 1);
-    if (size > 1) [total, digits] = [total + (digits || 1) * size, 0];
-    else digits = digits * 10 + "零一二三四五六七八九".indexOf(character);
-  }
-  return total + digits;
-}
-
-/** 卷一至卷十六、28 gives 1-16 and 28, and the whole book none. */
-function rangesIn(typed: string): string[] | undefined {
-  const ranges = typed
-    .normalize("NFKC")
-    .replace(/[零〇○一二三四五六七八九十百千廿卅]+/g, (numeral) => String(valueOf(numeral)))
-    .replace(/^\s*全[书書部]\s*$|[第卷巻]/g, " ")
-    .replace(/\s*[-–—~至到]+\s*/g, "-")
-    .split(/[\s,;、。和及]+/)
-    .filter(Boolean);
-  return ranges.every((range) => /^[1-9]\d{0,3}(-[1-9]\d{0,3})?$/.test(range)) ? ranges : undefined;
 }
 
 /** All of a book, or some of its 卷. */

@@ -57,7 +57,7 @@ function Steps({ card, overview }: Standing) {
     [overview.has_model, "models", "连接模型", "不连也可以，但只能按字面辑录，不能写成文章。"],
     card.kind === "paper"
       ? [overview.has_sources, "survey", "选书", "普查会告诉你史料在哪些书里。自己的文本和扫描件在“设置”里放入。"]
-      : [overview.has_sources, "literature", "检索文献", "手头已有的论文，在“设置”里放入。"],
+      : [overview.has_sources, "literature", "备齐文献", "可以联网检索；手头已有的论文，在“设置”里放入。"],
   ];
   return (
     <ol class="panel steps">

@@ -18,6 +18,9 @@ const CAUTIONS = {
   not_randomised: "不是随机分组。",
 };
 
+const COLUMNS: Record<string, string> = { group: "组别", pre: "前测", post: "后测", cluster: "班级" };
+
+const column = (name = "") => `“${COLUMNS[name] ?? name}”`;
 const optionsOf = <K extends string>(words: Record<K, string>) => Object.entries(words) as [K, string][];
 
 export function Findings({ project }: { project: string }) {
@@ -25,19 +28,25 @@ export function Findings({ project }: { project: string }) {
     <>
       <Await of={useCall("findings", { project })}>
         {({ findings, hinges, categories }) =>
-          findings.map((one) => (
-            <Panel key={one.id}>
-              <p>
-                {hinges.includes(one.id) && <span class="chip differs">判定系于此条</span>} {one.summary.zh}
-              </p>
-              <p class="sample">{one.span}</p>
-              <small>
-                {[one.id, DIRECTIONS[one.direction], categories[one.counts_as], DIRECTNESS[one.directness]].join(" · ")}
-                {one.corrected && ` · 你已改判：${one.corrected}`}
-              </small>
-              <Reclassing project={project} finding={one} categories={categories} />
-            </Panel>
-          ))
+          !findings.length ? (
+            <p class="empty">没有可改判的发现。各项研究为何未计入，见报告。</p>
+          ) : (
+            findings.map((one) => (
+              <Panel key={one.id}>
+                <p>
+                  {hinges.includes(one.id) && <span class="chip differs">判定系于此条</span>} {one.summary.zh}
+                </p>
+                <p class="sample">{one.span}</p>
+                <small>
+                  {[one.id, DIRECTIONS[one.direction], categories[one.counts_as], DIRECTNESS[one.directness]].join(
+                    " · ",
+                  )}
+                  {one.corrected && ` · 你已改判：${one.corrected}`}
+                </small>
+                <Reclassing project={project} finding={one} categories={categories} />
+              </Panel>
+            ))
+          )
         }
       </Await>
       <Sharing project={project} />
@@ -118,13 +127,15 @@ function Sharing({ project }: { project: string }) {
 }
 
 export function Pilot({ project }: { project: string }) {
-  const [simulated, setSimulated] = useState(false);
+  const [ticked, setTicked] = useState<boolean | null>(null);
   const [analysis, setAnalysis] = useState<Analysis | null>(null);
   return (
     <Await of={useCall("pilot", { project })}>
       {(piloting) => {
         const { design, size } = piloting.designed ?? {};
         const { group, pre, post, cluster } = design?.columns ?? {};
+        const wasSimulated = piloting.analysed?.kind === "simulated";
+        const simulated = ticked ?? wasSimulated;
         return (
           <>
             <Design project={project} {...piloting} />
@@ -133,11 +144,16 @@ export function Pilot({ project }: { project: string }) {
                 title={`每组需要 ${size.people} 人${size.clusters ? `（${size.clusters} 个班）` : ""}，另须预留流失`}
               >
                 <p class="hint">
-                  数据每人一行，列名用 {group}（实验组或对照组）、{design.kind !== "two_groups" && `${pre}（前测）、`}
-                  {post}（后测）{design.cluster_size && `、${cluster}（班级）`}
+                  数据每人一行，列名用 {column(group)}（填实验组或对照组）、
+                  {design.kind !== "two_groups" && `${column(pre)}、`}
+                  {column(post)}
+                  {design.cluster_size && `、${column(cluster)}`}
                   。任何一行数据都不会交给模型，也不会写进报告。
                 </p>
-                <Tick label="这是模拟数据" value={simulated} set={setSimulated} />
+                {piloting.analysed && !analysis && (
+                  <p class="notice">已分析过一份{wasSimulated ? "模拟" : ""}数据，生成后见报告。再放入的会取代它。</p>
+                )}
+                <Tick label="这是模拟数据" value={simulated} set={setTicked} />
                 <Drop take={async (file) => setAnalysis(await call("analyse", { project, file, simulated }))}>
                   试点的数据（xlsx 或 CSV）
                 </Drop>

@@ -3,7 +3,8 @@
 import { useState } from "preact/hooks";
 import { type Asks, call, Refusal, translate, trouble } from "../api";
 import { announce, Await, Button, Fault, Form, refresh, useAction, useCall } from "../loading";
-import { copy, Figure, Line, Menu, numberIn, Panel } from "../parts";
+import { numberIn } from "../numbers";
+import { copy, Figure, Line, Menu, Panel } from "../parts";
 import { to } from "../place";
 import type { Models as Cast, Trouble } from "../types";
 import { PROVIDERS, ROLES } from "../words";
@@ -11,8 +12,6 @@ import { PROVIDERS, ROLES } from "../words";
 type Role = Asks<"connect">["roles"][number];
 
 const inUse = (cast: Cast) => [...new Set(cast.players.flatMap((one) => one.model ?? []))].join("、");
-
-const priceIn = (typed: string) => numberIn(typed.replace(/美?元|[¥￥$＄]/g, ""));
 
 export function Models({ project }: { project: string }) {
   const [faults, setFaults] = useState<Trouble[] | null>(null);
@@ -105,9 +104,9 @@ function Connect({ cast, test }: { cast: Cast; test: () => Promise<void> }) {
   const isRelay = form.provider === "relay";
 
   async function connect() {
-    const [input, output] = [priceIn(form.input), priceIn(form.output)];
+    const [input, output] = [numberIn(form.input), numberIn(form.output)];
     if ((form.input + form.output).trim() && (input === null || output === null))
-      throw new Refusal(trouble("价格没有读懂。", "两格都请填阿拉伯数字，或者都留空。"));
+      throw new Refusal(trouble("价格没有读懂。", "两格都请填一个数，或者都留空。"));
     await call("connect", {
       server: form.provider || form.address,
       model: form.model,

@@ -23,6 +23,10 @@ export function Revise({ project }: { project: string }) {
   const [accepted, setAccepted] = useState(0);
   const apparatus = useCall("apparatus", { project });
   const job = lastJob("revise", project);
+  const key = `${location.pathname}proposed/${project}`;
+  if (job?.result && job.number !== settled.value)
+    sessionStorage.setItem(key, JSON.stringify({ asks: job.asked, proposed: job.result }));
+  const waiting = JSON.parse(sessionStorage.getItem(key) ?? "null") as { asks: ReviseAsks; proposed: Proposed } | null;
 
   async function price(instruction: string | null, report: string | null) {
     await saveAll();
@@ -33,14 +37,13 @@ export function Revise({ project }: { project: string }) {
 
   function settle(count: number) {
     sessionStorage.setItem("settled", String((settled.value = job?.number ?? 0)));
+    sessionStorage.removeItem(key);
     if (count) instruction.value = "";
     setAccepted(count);
     refresh();
   }
 
-  if (job?.result && job.number !== settled.value) {
-    return <Proposal asks={job.asked} proposed={job.result} settle={settle} />;
-  }
+  if (waiting) return <Proposal {...waiting} settle={settle} />;
   return (
     <Await of={apparatus}>
       {({ comments }) => (

@@ -2,10 +2,11 @@
 
 import { call, download } from "../api";
 import { Await, Button, useLoading } from "../loading";
-import { Figure, Filter, numberIn, pageAsked, Pager, placeOf, SearchBox, Settled, Tick } from "../parts";
+import { numberIn } from "../numbers";
+import { Figure, Filter, pageAsked, Pager, placeOf, SearchBox, Settled, Tick } from "../parts";
 import { choose, openPage, place } from "../place";
 import type { Asked, Found, Hit } from "../types";
-import { count } from "../words";
+import { count, yearName } from "../words";
 
 export function Search({ project }: { project: string }) {
   const { words = "", scope, book, dynasty, voice, from, until } = place.value.options;
@@ -91,7 +92,7 @@ export function Hits({ found }: { found: Found }) {
 }
 
 function Sighting({ hit }: { hit: Hit }) {
-  const year = hit.year !== null && (hit.year < 0 ? `前 ${-hit.year} 年` : `${hit.year} 年`);
+  const year = hit.year !== null && yearName(hit.year);
   const open = () => getSelection()?.isCollapsed !== false && openPage(hit.piece_id, hit.match);
   return (
     <div class="hit" lang="zh-Hant" onClick={open}>
