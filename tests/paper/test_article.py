@@ -102,7 +102,7 @@ def test_a_lead_in_without_its_quotation_and_a_doubtful_claim_are_things_to_do(a
     insert(article, "其说有二：\n\n此事另有记载。其文云：")
     article.ok("build")
     checklist = article.read(CHECKLIST)
-    assert re.findall("引导语下面没有引文：(.*)", checklist) == ["其文云："]
+    assert "1 处下面没有引文的引导语**：\n    - 其文云：\n" in checklist
     claims = article.load("outputs/demo/3_claims.yaml")["claims"]
     doubtful = [claim["sub_section_title"] for claim in claims if claim["verdict"] == "PILOT"]
     assert f"{doubtful[0]}（存疑）" in checklist.split("## 一、")[0]
