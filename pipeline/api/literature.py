@@ -86,9 +86,8 @@ def search_literature(project: ProjectFolder, asked: Asked, watch: Watcher) -> S
     policy, unfinished = Policy(), _recordings(project) / "unfinished"
     last = Audit.read(project.search) if project.has_search else None
     if not (unfinished.exists() and time.time() - unfinished.stat().st_mtime < _RESUMED_WITHIN):
-        shutil.rmtree(
-            _recordings(project), ignore_errors=True
-        )  # so that the services are asked again
+        # So that the services are asked again.
+        shutil.rmtree(_recordings(project), ignore_errors=True)
         write_bytes(unfinished, b"")
     if asked.online and KEY_VARIABLE not in project.workspace.environment():
         log.warning(

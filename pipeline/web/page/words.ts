@@ -4,8 +4,9 @@ type Words = Record<string, string | undefined>;
 
 export const count = (number: number) => number.toLocaleString("en-US");
 
-/** In whatever currency the person gave the price. */
 export const yearName = (year: number) => (year < 0 ? `前 ${-year} 年` : `${year} 年`);
+
+/** In whatever currency the person gave the price. */
 export const money = (amount: number) => (amount < 0.01 ? "费用不足 0.01" : `费用约 ${amount.toFixed(2)}`);
 
 export const ROLES: Words = {
